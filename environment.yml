@@ -12,10 +12,13 @@ dependencies:
   - pandas>=2.2.2
   - platformdirs>=4.0
   - pooch>=1.8
+  - pyarrow>=16
   - pytorch>=2.11 # the solver takes a CUDA build only where there is a driver
+  - pytorch_geometric>=2.7
   - rdkit>=2025.3
   - rich>=13.7
   - safetensors>=0.4.5
+  - scikit-learn>=1.5
   - scipy>=1.13
   - typer>=0.16
   # The book

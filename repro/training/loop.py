@@ -67,7 +67,7 @@ class History:
 class Trainer:
     def __init__(self, model: nn.Module, budget: Budget, checkpoint: Path | None = None) -> None:
         self.model, self.budget, self.checkpoint = model.requires_grad_(False), budget, checkpoint
-        self.device = next(model.parameters()).device
+        self.device = next(iter(model.state_dict().values())).device
         self.history = History()
         self.saved: dict[str, Tensor] = {}
         if checkpoint and checkpoint.exists():

@@ -1,0 +1,1 @@
+"""The cascade generators that PDDM is compared with, one file a method."""

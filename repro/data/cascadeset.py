@@ -1,0 +1,102 @@
+"""Cascades packed into flat arrays. `Users` is all that a generator may see, and `Cascades` adds the answers."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from repro.data.graphset import Integers
+
+PROFILE = ("verified", "tweets", "account_age_days", "followers", "followees", "description_len", "has_location")
+
+
+@dataclass(frozen=True, eq=False)
+class Users:
+    """The users of K cascades, one cascade after another, N in all."""
+
+    features: tuple[str, ...]  # those of PROFILE that the data have, in its order; maybe none
+    sizes: Integers  # [K]
+    profiles: NDArray[np.floating]  # [N, features], as in the file: counts, and 0 or 1
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def starts(self) -> Integers:
+        """[K], the row of each cascade's first user."""
+        return self.sizes.cumsum() - self.sizes
+
+    @cached_property
+    def member(self) -> Integers:
+        """[N], the cascade of each user."""
+        return np.arange(len(self)).repeat(self.sizes)
+
+    def rows(self, chosen: ArrayLike) -> Integers:
+        """The rows of the users of the chosen cascades."""
+        chosen = np.asarray(chosen, np.int64)
+        sizes = self.sizes[chosen]
+        return np.arange(sizes.sum()) + (self.starts[chosen] - sizes.cumsum() + sizes).repeat(sizes)
+
+    def select(self, chosen: ArrayLike) -> Self:
+        return type(self)(self.features, self.sizes[np.asarray(chosen, np.int64)], self.profiles[self.rows(chosen)])
+
+    def order_by(self, key: ArrayLike) -> Integers:
+        """The rows in the order of `key` [N] within each cascade."""
+        return np.lexsort((np.asarray(key), self.member))
+
+    def reordered(self, order: Integers) -> Self:
+        return type(self)(self.features, self.sizes, self.profiles[order])
+
+
+@dataclass(frozen=True, eq=False)
+class Cascades:
+    """A rooted tree on the users of each cascade. Real ones list their users in time order, the source first."""
+
+    users: Users
+    parents: Integers  # [N], a place within the cascade, or -1 for the source
+    delays: NDArray[np.floating] | None = None  # [N], seconds since the source's post
+    labels: NDArray[np.str_] | None = None  # [K], such as "rumor"
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    @property
+    def sizes(self) -> Integers:
+        return self.users.sizes
+
+    @cached_property
+    def parent_rows(self) -> Integers:
+        """[N], each parent's row in the whole set, or -1 for a source."""
+        return np.where(self.parents < 0, -1, self.parents + self.users.starts[self.users.member])
+
+    def trees(self) -> Iterator[Integers]:
+        """The parents of each cascade."""
+        return (self.parents[start : start + n] for start, n in zip(self.users.starts, self.sizes, strict=True))
+
+    def select(self, chosen: ArrayLike) -> Self:
+        rows = self.users.rows(chosen)
+        delays = None if self.delays is None else self.delays[rows]
+        labels = None if self.labels is None else self.labels[np.asarray(chosen, np.int64)]
+        return type(self)(self.users.select(chosen), self.parents[rows], delays, labels)
+
+    def reordered(self, order: Integers) -> Self:
+        """The same cascades with their users in another order, such as `Users.order_by` gives."""
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order)) - self.users.starts[self.users.member]
+        parents = np.where(self.parents < 0, -1, place[self.parent_rows])[order]
+        delays = None if self.delays is None else self.delays[order]
+        return type(self)(self.users.reordered(order), parents, delays, self.labels)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of what a model learns from, which tells whether a run was trained on these cascades."""
+        labels = None if self.labels is None else self.labels.tolist()
+        digest = hashlib.sha256(json.dumps([self.users.features, labels]).encode())
+        for array in (self.sizes, self.parents, self.users.profiles):
+            digest.update(array.astype("<f8").tobytes())
+        return digest.hexdigest()[:16]
