@@ -13,11 +13,24 @@ from repro.errors import ReproError
 from repro.storage import atomic
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+MAX_BYTES = 2_000_000_000  # in a file, once it is decompressed
 
 
 def format_of(path: Path) -> str:
     """The extension that names the format, which is the last but one in a compressed file's name."""
     return (Path(path.stem) if path.suffix.lower() in OPENERS else path).suffix.lower()
+
+
+def require_size(path: Path, *, size: int = MAX_BYTES, lines: int = MAX_BYTES) -> None:
+    """Refuse a file of more than `size` bytes, compressed or not, or more than `lines` lines. Nothing is kept."""
+    with reading(path, "rb") as file:
+        stored, seen, ends = path.stat().st_size, 0, 0
+        while max(stored, seen) <= size and ends <= lines and (block := file.read(1 << 20)):
+            seen += len(block)
+            ends += block.count(b"\n") or block.count(b"\r")
+    if max(stored, seen) > size or ends > lines:
+        limit = f"{lines:,} lines" if ends > lines else f"{size / 1e6:,g} MB"
+        raise ReproError(f"Cannot read {path}: it holds more than {limit}, which is the limit. Use a part of it.")
 
 
 @contextmanager
@@ -27,6 +40,8 @@ def reading(path: Path, mode: str, **options: str) -> Iterator[Any]:
             yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise ReproError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    except UnicodeDecodeError:
+        raise ReproError(f"Cannot read {path}: it is not UTF-8 text. Save it as UTF-8.") from None
 
 
 @contextmanager

@@ -28,12 +28,11 @@ def read(path: Path | str) -> list[str]:
     path = Path(path)
     extension = format_of(path)
     require_known("molecule format", extension, _WRITERS)
-    # SMILES are ASCII, so a name in another encoding does no harm.
-    with reading(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-        try:
-            smiles = _read_sdf(file.read(), path) if extension == ".sdf" else read_column(list(file), str(path))
-        except csv.Error as error:
-            raise ReproError(f"Cannot read {path}: {error}.") from None
+    if extension == ".sdf":
+        with reading(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            smiles = _read_sdf(file.read(), path)
+    else:
+        smiles = read_column(path)
     if not smiles:
         raise ReproError(f"{path} holds no molecules.")
     return smiles

@@ -3,37 +3,43 @@
 import csv
 import logging
 import re
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
 
+from repro.data import table
 from repro.data.chemistry import as_written
+from repro.data.compression import reading
+from repro.data.table import PREAMBLE, Header
 from repro.errors import ReproError
 
-PREAMBLE = 50  # lines that may come before the first molecule
 NO_STRUCTURE = "?"  # stands for a draw without a structure, which a blank line would lose
 
-_DELIMITERS = ",;\t| "
+_DELIMITERS = table.DELIMITERS + " "
 # A column called plain "smiles" goes before one such as "canonical_smiles" or "SMILES (parent)".
 _NAMES = (r"(?i)\W*smiles\W*", r"(?i)\W*(\w+[ -])?\w*smiles?(_\w+|\d+| string| ?\(\w+\))?\W*")
 _SPELLING = re.compile(r"\?|(?=.*[A-Za-z*])(\[[^][\s,;|]*\]|Cl|Br|[BCNOPSFIbcnops*\d().=#$:/\\%@+<>~-])+")
+_SEPARATOR = re.compile(r"[\s,;|]")
+
+Column = tuple[Header, int]
 
 log = logging.getLogger("repro")
 
 
-class _Header(NamedTuple):
-    line: int
-    delimiter: str
-    column: int
-
-
-def read_column(lines: list[str], source: str) -> list[str]:
+def read_column(path: Path) -> list[str]:
     """The SMILES column under its header or, if there is none, the first field of each line. Invalid ones stay."""
-    header = _find_header(lines[: 2 * PREAMBLE], source)
-    cells = _first_fields(lines, source) if header is None else list(_cells(lines, header))
-    if empty := [str(number) for number, cell in cells if not cell]:
-        log.warning("Skipped %d rows of %s that have no SMILES, on lines %s.", len(empty), source, ", ".join(empty[:5]))
-    return [cell for _, cell in cells if cell]
+    column = _find_column(table.head(path), path)
+    smiles, empty = [], []
+    # SMILES are ASCII, so a name in another encoding does no harm.
+    with reading(path, "rt", encoding="utf-8-sig", errors="replace") as file:
+        for number, cell in _cells(file, column, path) if column else _first_fields(file, path):
+            if cell:
+                smiles.append(cell)
+            else:
+                empty.append(str(number))
+    if empty:
+        log.warning("Skipped %d rows of %s that have no SMILES, on lines %s.", len(empty), path, ", ".join(empty[:5]))
+    return smiles
 
 
 def spells_smiles(text: str) -> bool:
@@ -41,68 +47,68 @@ def spells_smiles(text: str) -> bool:
     return _SPELLING.fullmatch(text) is not None
 
 
-def _find_header(lines: list[str], source: str) -> _Header | None:
+def _find_column(lines: list[str], path: Path) -> Column | None:
     """A title may mention SMILES too, so take the last likely header before the first molecule."""
     found = None
     for number in range(1, min(len(lines), PREAMBLE) + 1):
-        if found and any(spells_smiles(cell) for _, cell in _cells(lines[:number], found)):
+        if found and _holds_smiles(lines[:number], found):
             break
-        found = _as_header(lines, number, source) or found
+        found = _as_header(lines, number, path) or found
     return found
 
 
-def _as_header(lines: list[str], number: int, source: str) -> _Header | None:
+def _as_header(lines: list[str], number: int, path: Path) -> Column | None:
     """A line is a header if, under some delimiter, it names a column of SMILES and there are SMILES below that name."""
     for pattern in _NAMES:
-        for delimiter in _DELIMITERS:
-            names = next(_rows([lines[number - 1]], delimiter))
-            named = [_Header(number, delimiter, k) for k, name in enumerate(names) if re.fullmatch(pattern, name)]
-            filled = [one for one in named if any(spells_smiles(cell) for _, cell in islice(_cells(lines, one), 10))]
+        for header in table.headers(lines, number, _DELIMITERS):
+            named = [k for k, name in enumerate(header.cells) if len(name) < 100 and re.fullmatch(pattern, name)]
+            filled = [k for k in named if _holds_smiles(lines, (header, k))]
             if len(filled) > 1:
                 raise ReproError(
-                    f"{source}, line {number}, has several SMILES columns: "
-                    f'{", ".join(names[one.column] for one in filled)}. Name only the one to read "smiles".'
+                    f"{path}, line {number}, has several SMILES columns: "
+                    f'{", ".join(header.cells[k] for k in filled)}. Name only the one to read "smiles".'
                 )
             if filled:
-                return filled[0]
+                return header, filled[0]
     return None
 
 
-def _rows(lines: list[str], delimiter: str) -> Any:
-    return csv.reader((line.lstrip(" ") for line in lines), delimiter=delimiter, skipinitialspace=True)
+def _holds_smiles(lines: list[str], column: Column) -> bool:
+    """Whether SMILES are below a name. These lines may end in the middle of a quoted cell, which is no fault."""
+    header, k = column
+    below = (line[: csv.field_size_limit() // len(lines)] for line in lines[header.line :])
+    rows = csv.reader(below, delimiter=header.delimiter, skipinitialspace=True)
+    return any(spells_smiles(_fields(row[k])[0]) for row in rows if k < len(row))
 
 
-def _cells(lines: list[str], header: _Header) -> Iterator[tuple[int, str]]:
+def _cells(lines: Iterable[str], column: Column, path: Path) -> Iterator[tuple[int, str]]:
     """The line number and SMILES of each row below the header."""
-    reader = _rows(lines[header.line - 1 :], header.delimiter)
-    name = next(reader)[header.column].strip()
-    for row in reader:
-        cell = row[header.column].strip() if header.column < len(row) else ""
-        if cell != name and not _is_blank(header.delimiter.join(row)):  # Joining files repeats their header.
-            yield header.line - 1 + reader.line_num, _fields(cell)[0]
+    header, k = column
+    for number, row in table.rows(lines, header, path):
+        if not _is_blank(header.delimiter.join(row)):
+            yield number, _fields(row[k])[0] if k < len(row) else ""
 
 
-def _first_fields(lines: list[str], source: str) -> list[tuple[int, str]]:
+def _first_fields(lines: Iterable[str], path: Path) -> Iterator[tuple[int, str]]:
     """The line number and first field of each line after the title, if there is one."""
-    cells = [(number, _fields(line)[0]) for number, line in enumerate(lines, 1) if not _is_blank(line)]
-    if not cells:
-        return []
-    head = [_fields(lines[number - 1]) for number, _ in cells[:PREAMBLE]]
-    first = next((k for k, fields in enumerate(head) if spells_smiles(fields[0])), None)
+    filled = ((number, line) for number, line in enumerate(lines, 1) if not _is_blank(line))
+    start = list(islice(filled, PREAMBLE))
+    head = [_fields(line) for _, line in start]
+    first = next((k for k, fields in enumerate(head) if spells_smiles(fields[0])), len(head))
     # Names such as C1 are made of SMILES symbols too, so see whether the molecules are in another field.
     leading, others = (sum(any(map(as_written, row[part])) for row in head) for part in (slice(1), slice(1, None)))
-    if first is None or others > 2 * leading:
+    if start and (first == len(head) or others > 2 * leading):
         raise ReproError(
-            f"Found no SMILES in {source}, which starts with {lines[cells[0][0] - 1].strip()[:60]!r}. Put them first "
+            f"Found no SMILES in {path}, which starts with {start[0][1].strip()[:60]!r}. Put them first "
             'on each line, or under a header that names their column "smiles", and save the file as UTF-8.'
         )
     if first:
-        log.warning("Skipped %s up to line %d as a title: it does not start with SMILES.", source, cells[first - 1][0])
-    return cells[first:]
+        log.warning("Skipped %s up to line %d as a title: it does not start with SMILES.", path, start[first - 1][0])
+    return ((number, _fields(line)[0]) for number, line in chain(start[first:], filled))
 
 
 def _fields(line: str) -> list[str]:
-    return [field.strip("\"'") for field in re.split(r"[\s,;|]", line.strip())]
+    return [field.strip("\"'") for field in _SEPARATOR.split(line.strip())]
 
 
 def _is_blank(line: str) -> bool:
