@@ -1,6 +1,7 @@
 """Named data sets, and the way from a user's graphs or SMILES to what a model sees and back.
 
-Each kind of data has a module with the same interface. It is imported on first use, so that graphs need no RDKit.
+Each kind of data has a module with `load`, `stand_in` and `prepare`. It is imported on first use, so that graphs
+need no RDKit.
 """
 
 from collections.abc import Sequence
@@ -10,8 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
-from repro.data.dataset import Dataset, Items
-from repro.data.graphset import GraphSet, Kind
+from repro.data.cascadeset import Cascades
+from repro.data.dataset import Dataset, Items, Kind
+from repro.data.graphset import GraphSet
 from repro.data.sources import Unavailable, folders, is_present
 from repro.errors import require_known
 
@@ -23,6 +25,10 @@ _KINDS: dict[str, Kind] = {
     "qm9": "molecule",
     "qm9h": "molecule",
     "zinc250k": "molecule",
+    "weibo": "cascade",
+    "pheme": "cascade",
+    "twitter15": "cascade",
+    "twitter16": "cascade",
 }
 NAMES = tuple(_KINDS)
 
@@ -37,17 +43,21 @@ def load(name: str, *, stand_in: bool = False) -> Dataset:
 
 
 def kind(name: str) -> Kind:
-    """Whether a benchmark holds graphs or molecules."""
+    """Whether a benchmark holds graphs, molecules or cascades."""
     return _KINDS[_known(name)]
 
 
 def status(name: str) -> Literal["present", "missing"]:
     """Whether a benchmark's files are on this machine, intact. Nothing is downloaded."""
-    return "present" if all(map(is_present, _module(kind(name)).SOURCES[_known(name)])) else "missing"
+    module, name = _module(kind(name)), _known(name)
+    found = module.find(name) if kind(name) == "cascade" else all(map(is_present, module.SOURCES[name]))
+    return "present" if found else "missing"
 
 
-def kind_of(items: Sequence[Any]) -> Kind:
-    """Whether these are SMILES or graphs."""
+def kind_of(items: Sequence[Any] | Cascades) -> Kind:
+    """Whether these are cascades, SMILES or graphs."""
+    if isinstance(items, Cascades):
+        return "cascade"
     return "molecule" if len(items) and isinstance(items[0], str) else "graph"
 
 
@@ -61,8 +71,8 @@ def decode(graphset: GraphSet) -> Items:
     return _module(graphset.vocabulary.kind).decode(graphset)
 
 
-def prepare(dataset: Dataset) -> tuple[GraphSet, GraphSet]:
-    """The training split less its held-out rows, and the validation split, in one vocabulary."""
+def prepare(dataset: Dataset) -> tuple[Any, Any]:
+    """The training split less its held-out rows, and the validation split: two `GraphSet`s, or two `Cascades`."""
     return _module(dataset.kind).prepare(dataset)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -22,6 +22,10 @@ class Users:
     features: tuple[str, ...]  # those of PROFILE that the data have, in its order; maybe none
     sizes: Integers  # [K]
     profiles: NDArray[np.floating]  # [N, features], as in the file: counts, and 0 or 1
+    # What a user's file calls them. These are only carried to the file that is written; no model may read them.
+    cascade_ids: NDArray | None = None  # [K]
+    node_ids: NDArray | None = None  # [N]
+    cascade_labels: NDArray[np.str_] | None = None  # [K]
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -43,14 +47,16 @@ class Users:
         return np.arange(sizes.sum()) + (self.starts[chosen] - sizes.cumsum() + sizes).repeat(sizes)
 
     def select(self, chosen: ArrayLike) -> Self:
-        return type(self)(self.features, self.sizes[np.asarray(chosen, np.int64)], self.profiles[self.rows(chosen)])
+        chosen, rows = np.asarray(chosen, np.int64), self.rows(chosen)
+        names = _at(self.cascade_ids, chosen), _at(self.node_ids, rows), _at(self.cascade_labels, chosen)
+        return type(self)(self.features, self.sizes[chosen], self.profiles[rows], *names)
 
     def order_by(self, key: ArrayLike) -> Integers:
         """The rows in the order of `key` [N] within each cascade."""
         return np.lexsort((np.asarray(key), self.member))
 
     def reordered(self, order: Integers) -> Self:
-        return type(self)(self.features, self.sizes, self.profiles[order])
+        return replace(self, profiles=self.profiles[order], node_ids=_at(self.node_ids, order))
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +90,10 @@ class Cascades:
         labels = None if self.labels is None else self.labels[np.asarray(chosen, np.int64)]
         return type(self)(self.users.select(chosen), self.parents[rows], delays, labels)
 
+    def up_to(self, size: int) -> Self:
+        """The cascades of at most `size` users."""
+        return self.select(np.flatnonzero(self.sizes <= size))
+
     def reordered(self, order: Integers) -> Self:
         """The same cascades with their users in another order, such as `Users.order_by` gives."""
         place = np.empty_like(order)
@@ -100,3 +110,7 @@ class Cascades:
         for array in (self.sizes, self.parents, self.users.profiles):
             digest.update(array.astype("<f8").tobytes())
         return digest.hexdigest()[:16]
+
+
+def _at(values: NDArray | None, places: Integers) -> NDArray | None:
+    return None if values is None else values[places]

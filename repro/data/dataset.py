@@ -1,15 +1,15 @@
-"""A data set as users and metrics see it: named splits of graphs or of SMILES."""
+"""A data set as users and metrics see it: named splits of graphs, of SMILES or of cascades."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, Literal, TypeVar
 
-from repro.data.graphset import Kind
-
+Kind = Literal["graph", "molecule", "cascade"]
 Items = list[Any]  # networkx graphs, or SMILES strings
+Split = TypeVar("Split")  # Items, or Cascades
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Generic[Split]):
     """The published splits of a benchmark, or those of its stand-in.
 
     Where the benchmark has no validation split apart from `train`, `val` is a part of it and
@@ -19,9 +19,9 @@ class Dataset:
     name: str  # a stand-in has its own, such as "planar-recipe"
     benchmark: str  # the benchmark that this is or stands in for, such as "planar"
     kind: Kind
-    train: Items
-    val: Items
-    test: Items
+    train: Split
+    val: Split
+    test: Split
     held_out: tuple[int, ...] = ()
     hydrogens: bool = False  # whether hydrogen atoms are nodes
 

@@ -25,11 +25,11 @@ class Source:
     sha256: str
 
 
-def folders() -> tuple[Path, ...]:
-    """Where raw files are looked for, in order. Only the last, the cache, is ever written to."""
+def folders(name: str = "raw") -> tuple[Path, ...]:
+    """Where files are looked for, in order. Only the last, the cache, is ever written to."""
     data = os.environ.get("REPRO_DATA")
-    cache = cache_folder() / "raw"
-    return (Path(data).expanduser().absolute() / "raw", cache) if data else (cache,)
+    cache = cache_folder() / name
+    return (Path(data).expanduser().absolute() / name, cache) if data else (cache,)
 
 
 def is_present(source: Source) -> bool:

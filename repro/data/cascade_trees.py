@@ -1,0 +1,34 @@
+"""Depths and subtree sizes of many trees at once. A forest is each node's parent row, or -1, in any order of rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from repro.data.graphset import Integers
+
+
+def depths(parents: Integers) -> Integers:
+    """[N], each node's distance from its root, or -1 for a node that a cycle keeps from any root."""
+    depth = (parents >= 0).astype(np.int64)
+    for nodes, ancestors in _leaps(parents):
+        depth[nodes] += depth[ancestors]
+    return np.where(depth < len(parents), depth, -1)
+
+
+def subtree_sizes(parents: Integers) -> Integers:
+    """[N], the number of nodes at or below each node."""
+    size = np.ones(len(parents))
+    for nodes, ancestors in _leaps(parents):
+        size += np.bincount(ancestors, size[nodes], len(parents))
+    return size.astype(np.int64)
+
+
+def _leaps(parents: Integers) -> Iterator[tuple[Integers, Integers]]:
+    """The nodes that have an ancestor 1, 2, 4... steps up, and those ancestors. Doubling makes a deep tree cheap."""
+    above, nodes = parents.copy(), np.flatnonzero(parents >= 0)
+    for _ in range(len(parents).bit_length()):
+        if not len(nodes):
+            return
+        yield nodes, above[nodes]
+        above[nodes] = above[above[nodes]]
+        nodes = nodes[above[nodes] >= 0]
