@@ -42,6 +42,11 @@ def load(name: str, *, stand_in: bool = False) -> Dataset:
     return _load(_known(name), stand_in, folders())
 
 
+def forget() -> None:
+    """Make `load` read the files again, as it must after an import."""
+    _load.cache_clear()
+
+
 def kind(name: str) -> Kind:
     """Whether a benchmark holds graphs, molecules or cascades."""
     return _KINDS[_known(name)]

@@ -1,12 +1,15 @@
 """The cascade benchmarks: where their files are, and how they are split. They are never downloaded."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
+from repro.data import cascade_files
 from repro.data.cascade_simulation import simulate
-from repro.data.cascadeset import PROFILE, Cascades, Users
+from repro.data.cascadeset import Cascades
 from repro.data.dataset import Dataset
 from repro.data.sources import Unavailable, folders
 
@@ -37,7 +40,9 @@ def load(name: str) -> Dataset[Cascades]:
             f"data. Get the original release from {RELEASES[name]} and run `repro data import {name} PATH`, "
             f"or set REPRO_DATA to a folder that holds cascades/{name}.parquet."
         )
-    return Dataset(name, name, "cascade", *split(_read(path)))
+    found = cascade_files.read(path)
+    nameless = replace(found.users, cascade_ids=None, node_ids=None)  # the ids are in time order
+    return Dataset(name, name, "cascade", *split(replace(found, users=nameless)))
 
 
 def stand_in(name: str) -> Dataset[Cascades]:
@@ -50,27 +55,25 @@ def prepare(dataset: Dataset[Cascades]) -> tuple[Cascades, Cascades]:
 
 
 def split(cascades: Cascades) -> tuple[Cascades, Cascades, Cascades]:
-    """About 70% for training, 10% for validation and 20% for testing, each in a shuffled order.
-
-    A hash of its delays and its source's profile places a cascade. So its side depends neither on ids, nor on how
-    ties in time were broken, nor on what else the file holds, and one that is in two data sets is on one side in both.
-    """
-    users = cascades.users
-    course = cascades.parents if cascades.delays is None else cascades.delays
-    draws = np.empty(len(cascades))
-    for k, (start, n) in enumerate(zip(users.starts, users.sizes, strict=True)):
-        content = np.concatenate([course[start : start + n], users.profiles[start]]).astype("<f8")
-        draws[k] = int.from_bytes(hashlib.sha256(content.tobytes()).digest()[:6]) / 2**48
-    order = draws.argsort(kind="stable")
-    test, val, train = np.split(order, draws[order].searchsorted([TEST, TEST + VAL]))
+    """About 70% for training, 10% for validation and 20% for testing, each in the order of its lots."""
+    drawn = lots(cascades)
+    _, which, counts = np.unique(drawn, return_inverse=True, return_counts=True)
+    ties = [cascades.select([k]).fingerprint if tied else "" for k, tied in enumerate(counts[which] > 1)]
+    order = np.lexsort((ties, drawn))
+    test, val, train = np.split(order, drawn[order].searchsorted([TEST, TEST + VAL]))
     return cascades.select(train), cascades.select(val), cascades.select(test)
 
 
-def _read(path: Path) -> Cascades:
-    import pandas as pd
+def lots(cascades: Cascades) -> NDArray[np.floating]:
+    """[K], a number in [0, 1) from a hash of each cascade's delays and its source's profile.
 
-    frame = pd.read_parquet(path)
-    features = tuple(name for name in PROFILE if name in frame)
-    users = Users(features, np.bincount(frame["cascade"]), frame[list(features)].to_numpy(float))
-    labels = frame["label"].iloc[users.starts].to_numpy(str)
-    return Cascades(users, frame["parent"].to_numpy(np.int64), frame["delay_s"].to_numpy(float), labels)
+    It depends neither on ids, nor on how ties in time were broken, nor on what else the file holds, so a cascade
+    that is in two data sets is on the same side in both.
+    """
+    users = cascades.users
+    course = cascades.parents if cascades.delays is None else cascades.delays
+    drawn = np.empty(len(cascades))
+    for k, (start, n) in enumerate(zip(users.starts, users.sizes, strict=True)):
+        content = np.concatenate([course[start : start + n], users.profiles[start]]).astype("<f8")
+        drawn[k] = int.from_bytes(hashlib.sha256(content.tobytes()).digest()[:6]) / 2**48
+    return drawn

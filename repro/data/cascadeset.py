@@ -5,14 +5,21 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from repro.data.cascade_trees import depths, path_maxima
 from repro.data.graphset import Integers
 
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+
 PROFILE = ("verified", "tweets", "account_age_days", "followers", "followees", "description_len", "has_location")
+FLAGS = ("verified", "has_location")  # the features that are 0 or 1
+MAX_USERS = 20_000  # in a cascade that is read from a user's table
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +108,25 @@ class Cascades:
         parents = np.where(self.parents < 0, -1, place[self.parent_rows])[order]
         delays = None if self.delays is None else self.delays[order]
         return type(self)(self.users.reordered(order), parents, delays, self.labels)
+
+    def parents_first(self) -> Self:
+        """The same cascades, where a user who was before an ancestor has moved to just after it."""
+        parents, rows = self.parent_rows, np.arange(len(self.parents))
+        if (parents < rows).all():
+            return self
+        return self.reordered(np.lexsort((depths(parents), path_maxima(parents, rows))))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each user, with the columns of a cascade file."""
+        from repro.data.cascade_export import to_frame
+
+        return to_frame(self)
+
+    def to_networkx(self) -> "list[nx.DiGraph]":
+        """A tree for each cascade, with edges from parent to child, and the other columns as attributes."""
+        from repro.data.cascade_export import to_networkx
+
+        return to_networkx(self)
 
     @cached_property
     def fingerprint(self) -> str:
