@@ -1,4 +1,4 @@
-"""Files whose last extension may say that they are compressed."""
+"""Opening users' files, whose last extension may say that they are compressed."""
 
 import bz2
 import gzip
@@ -9,11 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from repro.data.limits import MAX_BYTES, MAX_LINE
 from repro.errors import ReproError
 from repro.storage import atomic
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-MAX_BYTES = 2_000_000_000  # in a file, once it is decompressed
+_BLOCK = 1 << 20
+_SPARE_LINES = 100  # for a title and a header
 
 
 def format_of(path: Path) -> str:
@@ -21,16 +23,34 @@ def format_of(path: Path) -> str:
     return (Path(path.stem) if path.suffix.lower() in OPENERS else path).suffix.lower()
 
 
-def require_size(path: Path, *, size: int = MAX_BYTES, lines: int = MAX_BYTES) -> None:
-    """Refuse a file of more than `size` bytes, compressed or not, or more than `lines` lines. Nothing is kept."""
+def require_size(path: Path, *, lines: int = MAX_BYTES) -> None:
+    """Refuse a file that is too large, compressed or not, or has too many `lines` or too long a one."""
+    size = ends = line = 0
     with reading(path, "rb") as file:
-        stored, seen, ends = path.stat().st_size, 0, 0
-        while max(stored, seen) <= size and ends <= lines and (block := file.read(1 << 20)):
-            seen += len(block)
-            ends += block.count(b"\n") or block.count(b"\r")
-    if max(stored, seen) > size or ends > lines:
-        limit = f"{lines:,} lines" if ends > lines else f"{size / 1e6:,g} MB"
-        raise ReproError(f"Cannot read {path}: it holds more than {limit}, which is the limit. Use a part of it.")
+        stored = path.stat().st_size
+        while block := file.read(_BLOCK):
+            found = block.count(b"\n") or block.count(b"\r")
+            size, ends, line = size + len(block), ends + found, 0 if found else line + len(block)
+            if max(stored, size) > MAX_BYTES:
+                limit = f"{MAX_BYTES / 1e9:g} GB"
+            elif ends > lines + _SPARE_LINES:
+                limit = f"{lines:,} lines"
+            elif line > MAX_LINE:
+                limit = f"{MAX_LINE / 1e6:g} MB on one line"
+            else:
+                continue
+            raise ReproError(f"Cannot read {path}: it holds more than {limit}, which is the limit. Use a part of it.")
+
+
+@contextmanager
+def located(path: Path, where: str = "", *, action: str = "read") -> Iterator[None]:
+    """Turn a parser's `ValueError`, which says what is wrong, into an error that also says where."""
+    try:
+        yield
+    except (ReproError, UnicodeDecodeError):
+        raise
+    except ValueError as error:
+        raise ReproError(f"Cannot {action} {path}{where and ', '}{where}: {str(error).rstrip('.')}.") from None
 
 
 @contextmanager

@@ -1,86 +1,151 @@
-"""Users' files of graphs or molecules. The extension, in any letter case, names the format."""
+"""Users' files and folders of graphs or molecules. The extension, in any letter case, names the format."""
 
-import codecs
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from repro.data import graph6, kind_of, nodelink
-from repro.data.compression import OPENERS, format_of, reading, writing
+from repro.data import directories, edge_table, labels, node_names, table
+from repro.data.compression import OPENERS, format_of, located, writing
 from repro.data.dataset import Items
+from repro.data.graph_formats import EDGE_LIST, FORMATS
 from repro.data.graphset import Kind, Vocabulary
-from repro.data.simple import edge_labels, node_labels, require_simple
+from repro.data.limits import require_count
+from repro.data.schema import Schema, schema_of
+from repro.data.simple import each_simple, edge_records, node_records
+from repro.data.survey import categories
 from repro.errors import ReproError
 
-GRAPH_FORMATS = {".g6": graph6, ".jsonl": nodelink}  # each holds one graph a line
-MOLECULE_FORMATS = (".smi", ".csv", ".sdf")
+TABLES = (".csv", ".tsv")  # of edges or of molecules, as the header tells
+EDGE_LISTS = (".edgelist", ".edges", ".el")
 PICTURE = ".png"  # of molecules, and for writing only
+FOLDER = ""  # the extension of a folder to write graphs to
+READABLE = tuple(dict.fromkeys([".g6", ".jsonl", ".smi", ".csv", ".sdf", *TABLES, *FORMATS, *EDGE_LISTS]))
+WRITABLE = {"graph": (*FORMATS, *TABLES, FOLDER), "molecule": (".smi", ".csv", ".sdf", PICTURE, ".tsv")}
+
+log = logging.getLogger("repro")
 
 
 def read(path: Path | str) -> Items:
-    """The networkx graphs or the SMILES in a file."""
-    path = Path(path)
-    extension = _extension(path, [*GRAPH_FORMATS, *MOLECULE_FORMATS], "read")
-    if extension in MOLECULE_FORMATS:
-        from repro.data.molecule_files import read as read_molecules  # graphs must not need RDKit
+    """The networkx graphs or the SMILES in a file or a folder."""
+    return list(stream(path))
 
-        return read_molecules(path)
-    graphs = []
-    with reading(path, "rb") as file:
-        for number, raw in enumerate(file, start=1):
-            line = raw.removeprefix(codecs.BOM_UTF8).strip()
-            if line in (b"", graph6.HEADER):
-                continue
-            try:
-                graphs.append(GRAPH_FORMATS[extension].parse(line))
-            except ValueError as error:
-                raise ReproError(f"Cannot read {path}, line {number}: {error}.") from None
-    if not graphs:
+
+def stream(path: Path | str) -> Iterator[Any]:
+    """What `read` gives, one at a time, so that the graphs need not all be in memory."""
+    path = Path(path)
+    items = _folder(path) if path.is_dir() else _file(path, _extension(path, READABLE, "read"))
+    first = next(items, None)
+    if first is None:
         raise ReproError(f"{path} holds no graphs.")
-    return graphs
+    items = chain([first], items)
+    for count, item in enumerate(items if isinstance(first, str) else node_names.settled(items), 1):
+        require_count(path, count)
+        yield item
 
 
-def write(items: Sequence[Any], path: Path | str) -> None:
-    """Write networkx graphs or SMILES. The file appears whole or not at all."""
-    path = Path(path)
-    if not len(items):
+def write(items: Iterable[Any], path: Path | str, vocabulary: Vocabulary | None = None) -> None:
+    """Write networkx graphs or SMILES. The file or folder appears whole or not at all.
+
+    Given the `vocabulary` of the model that draws them, graphs are taken one at a time and not kept.
+    """
+    path, items = Path(path), iter(items)
+    if (first := next(items, None)) is None:
         raise ReproError(f"There is nothing to write to {path}.")
-    if kind_of(items) == "molecule":
-        from repro.data.molecule_files import write as write_molecules  # graphs must not need RDKit
+    items = chain([first], items)
+    if isinstance(first, str):
+        from repro.data import molecule_files  # graphs must not need RDKit
 
-        _check(path, "molecule", labelled=True)
-        write_molecules(list(items), path)
+        _check(path, "molecule", [])
+        molecule_files.write(list(items), path)
         return
-    require_simple(items)
-    extension = _check(path, "graph", labelled=any(any(node_labels(g)) or any(edge_labels(g)) for g in items))
-    with writing(path, "wb") as file:
-        file.writelines(GRAPH_FORMATS[extension].dump(graph) + b"\n" for graph in items)
+    graphs: Iterable[Any] = each_simple(items)
+    if vocabulary:
+        schema = schema_of(*labels.records(vocabulary))
+    else:
+        graphs = list(graphs)
+        schema = schema_of(*(chain.from_iterable(map(records, graphs)) for records in (node_records, edge_records)))
+        if schema and _is_bare(format_of(path)) and not any(categories(graphs)):
+            log.warning("%s cannot hold the attributes %s.", path, ", ".join(sorted({cell.name for cell in schema})))
+            schema = []
+    extension = _check(path, "graph", schema)
+    if extension == FOLDER:
+        directories.write(graphs, path, schema)
+    elif extension in TABLES:
+        edge_table.write(graphs, path, schema)
+    else:
+        with writing(path, "wt", encoding="utf-8", newline="") as file:
+            file.writelines(FORMATS[extension].dump(graphs, schema))
 
 
 def check_writable(path: Path | str, vocabulary: Vocabulary) -> None:
     """Raise now what `write` would raise later for samples in this vocabulary. Nothing is created."""
-    _check(Path(path), vocabulary.kind, labelled=any(vocabulary.nodes + vocabulary.edges))
+    _check(Path(path), vocabulary.kind, schema_of(*labels.records(vocabulary)) if vocabulary.kind == "graph" else [])
 
 
-def _check(path: Path, kind: Kind, *, labelled: bool) -> str:
-    known = list(GRAPH_FORMATS) if kind == "graph" else [*MOLECULE_FORMATS, PICTURE]
-    extension = _extension(path, known, f"write {kind}s to")
-    if extension == ".g6" and labelled:
-        raise ReproError(f"Cannot write {path}: graph6 would lose the labels. Use .jsonl, which keeps them.")
-    if os.path.isdir(path):
+def _file(path: Path, extension: str, *, alone: bool = True) -> Iterator[Any]:
+    if extension in FORMATS:
+        return FORMATS[extension].read(path)
+    if extension in TABLES and (keys := edge_table.key_columns(path)):
+        if alone and not keys[0]:
+            log.warning('%s has no column named "graph", so it is read as one graph.', path)
+        return edge_table.read(path, keys)
+    # In a folder, a table that names neither edges nor SMILES is an edge list without a header.
+    listed = extension in TABLES and not alone and "smile" not in "".join(table.head(path)).lower()
+    if listed or extension in (*EDGE_LISTS, ".txt"):
+        return EDGE_LIST.read(path)
+    from repro.data import molecule_files  # graphs must not need RDKit
+
+    return iter(molecule_files.read(path))
+
+
+def _folder(folder: Path) -> Iterator[Any]:
+    empty, kinds = [], {}
+    for path in directories.members(folder, (*READABLE, ".txt")):
+        item = None
+        for item in _file(path, format_of(path), alone=False):
+            kinds[isinstance(item, str)] = path
+            if len(kinds) > 1:
+                raise ReproError(f"{folder} holds graphs ({kinds[False].name}) and molecules ({kinds[True].name}).")
+            yield item
+        if item is None:
+            empty.append(path)
+    directories.skipped(folder, empty, "hold no graph")
+
+
+def _is_bare(extension: str) -> bool:
+    """Whether this is a format of graphs without attributes."""
+    return extension in FORMATS and FORMATS[extension].require is None
+
+
+def _check(path: Path, kind: Kind, schema: Schema) -> str:
+    extension = _extension(path, WRITABLE[kind], f"write {kind}s to")
+    if schema and _is_bare(extension):
+        names = ", ".join(dict.fromkeys(cell.name for cell in schema))
+        raise ReproError(f"Cannot write {path}: it would lose the labels ({names}). Use .jsonl, .graphml or .csv.")
+    require = edge_table.require if extension in TABLES else FORMATS.get(extension, FORMATS[".graphml"]).require
+    with located(path, action="write"):
+        if require:
+            require(schema)
+    if extension != FOLDER and os.path.isdir(path):
         raise ReproError(f"Cannot write {path}: it is a folder.")
+    if extension == FOLDER and os.path.exists(path) and not (path.is_dir() and not os.listdir(path)):
+        raise ReproError(f"Cannot write {path}: without an extension, it must be a new or empty folder.")
     folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise ReproError(f"Cannot write {path}: {folder} is not a folder that you may write in.")
     return extension
 
 
-def _extension(path: Path, known: list[str], action: str) -> str:
+def _extension(path: Path, known: Sequence[str], action: str) -> str:
     extension = format_of(path)
-    if extension not in known or (extension == PICTURE and path.suffix.lower() in OPENERS):
+    if extension not in known or (extension in (PICTURE, FOLDER) and path.suffix.lower() in OPENERS):
+        if action == "read" and not os.path.exists(path):
+            raise ReproError(f"Cannot read {path}: there is no such file or folder.")
         raise ReproError(
-            f"Cannot {action} {path}: the extension must be one of {', '.join(known)}. "
+            f"Cannot {action} {path}: the extension must be one of {', '.join(filter(None, known))}. "
             f"A compressed file adds one of {', '.join(OPENERS)}."
         )
     return extension

@@ -2,18 +2,21 @@
 
 import logging
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
 
-from repro.data import recipes
+from repro.data import labels, recipes
 from repro.data.dataset import Dataset
 from repro.data.ego import ego_dataset
-from repro.data.graphset import GraphSet, Vocabulary
-from repro.data.simple import LABEL, edge_array, edge_labels, from_edges, node_labels, require_simple, title
+from repro.data.graphset import GraphSet, Integers, Vocabulary
+from repro.data.limits import require_trainable
+from repro.data.simple import each_simple, edge_array, edge_records, from_edges, node_records, title
 from repro.data.sources import Source, locate
-from repro.errors import ReproError, require_known
+from repro.data.survey import Survey
+from repro.errors import require_known
 
 # Planar and SBM are from Martinkus et al. (2022), and Tree from Bergmeister et al. (2024), who host all three.
 # Citeseer (Giles et al., 1998) is the copy that GraphRNN (You et al., 2018) built Ego from.
@@ -30,7 +33,6 @@ SOURCES: dict[str, tuple[Source, ...]] = {
     name: (Source(file, f"{folder}/{file}", sha256),) for name, (folder, file, sha256) in _FILES.items()
 }
 SPLITS = {"train": 128, "val": 32, "test": 40}
-_MOST = np.iinfo(np.int16).max  # a GraphSet holds node numbers and classes in 16 bits
 
 log = logging.getLogger("repro")
 
@@ -63,40 +65,39 @@ def prepare(dataset: Dataset) -> tuple[GraphSet, GraphSet]:
     return both.select(kept), both.select(range(len(dataset.train), len(both)))
 
 
-def encode(graphs: Sequence[nx.Graph], vocabulary: Vocabulary | None = None, *, hydrogens: bool = False) -> GraphSet:
-    """Pack simple undirected graphs, with the "label" attribute of nodes and edges as their class.
+def encode(graphs: Iterable[nx.Graph], vocabulary: Vocabulary | None = None, *, hydrogens: bool = False) -> GraphSet:
+    """Pack simple undirected graphs, one at a time, with the categorical attributes of nodes and edges as their class.
 
-    Without a `vocabulary`, the classes are the labels that occur, as text and sorted. `hydrogens` is here so
+    Without a `vocabulary`, the classes are the combinations of values that occur. `hydrogens` is here so
     that graphs and molecules are encoded by the same call; it means nothing for graphs.
     """
-    require_simple(graphs)
-    if unused := _attributes(graphs) - {LABEL}:
-        log.warning('Only the attribute "%s" is learned. Samples will lack: %s.', LABEL, ", ".join(sorted(unused)))
-    nodes, edges = [node_labels(graph) for graph in graphs], [edge_labels(graph) for graph in graphs]
-    vocabulary = vocabulary or Vocabulary("graph", _distinct(nodes), _distinct(edges))
-    node_class = {label: c for c, label in enumerate(vocabulary.nodes)}
-    edge_class = {label: c for c, label in enumerate(vocabulary.edges, start=1)}
-    packed = []
-    for k, graph in enumerate(graphs):
-        if not 0 < len(graph) <= _MOST:
-            raise ReproError(f"{title(graph, k)} has {len(graph) or 'no'} nodes; it must have from 1 to {_MOST}.")
-        try:
-            x, e = [node_class[label] for label in nodes[k]], [edge_class[label] for label in edges[k]]
-        except KeyError as error:
-            raise ReproError(
-                f"{title(graph, k)} has the unknown label {error}. "
-                f"Node labels are {list(node_class)}, and edge labels are {list(edge_class)}."
-            ) from None
-        packed.append((x, np.column_stack([edge_array(graph), e])))
-    return GraphSet.pack(packed, vocabulary)
+    known = labels.attributes(vocabulary) if vocabulary else ((), ())
+    nodes, edges = Survey("node", known[0]), Survey("edge", known[1])
+
+    def structures() -> Iterator[tuple[Integers, Integers]]:
+        for k, graph in enumerate(each_simple(graphs)):
+            require_trainable(title(graph, k), len(graph))
+            nodes.add(node_records(graph))
+            edges.add(edge_records(graph))
+            pairs = edge_array(graph)
+            yield np.zeros(len(graph), np.int16), np.column_stack([pairs, np.ones(len(pairs), np.int16)])
+
+    packed = GraphSet.pack(structures(), Vocabulary())
+    names = known if vocabulary else (nodes.categories(), edges.categories())
+    if lost := nodes.others(names[0]) + edges.others(names[1]):
+        lacking, reasons = ", ".join(sorted({name for name, _ in lost})), "; ".join(reason for _, reason in lost)
+        log.warning("Samples will lack: %s. Only categories are learned, and %s.", lacking, reasons)
+    (node_values, x), (edge_values, e) = nodes.combinations(names[0]), edges.combinations(names[1])
+    vocabulary = vocabulary or labels.vocabulary_of(names, node_values, edge_values)
+    node_classes, edge_classes = labels.records(vocabulary)
+    packed.nodes[:] = labels.classify("node", names[0], node_values, x, node_classes, packed.sizes)
+    packed.edges[:, 2] += labels.classify("edge", names[1], edge_values, e, edge_classes, packed.edge_counts)
+    return replace(packed, vocabulary=vocabulary)
 
 
 def decode(graphset: GraphSet) -> list[nx.Graph]:
-    """Graphs on nodes 0..n-1, with a "label" attribute wherever the class has a name."""
-    node_attributes, edge_attributes = (
-        [{LABEL: label} if label else {} for label in labels]
-        for labels in (graphset.vocabulary.nodes, graphset.vocabulary.edges)
-    )
+    """Graphs on nodes 0..n-1, with the attributes that their classes stand for."""
+    node_attributes, edge_attributes = labels.records(graphset.vocabulary)
     graphs = []
     for nodes, edges in graphset:
         graph = nx.Graph()
@@ -104,15 +105,3 @@ def decode(graphset: GraphSet) -> list[nx.Graph]:
         graph.add_edges_from((i, j, edge_attributes[c - 1]) for i, j, c in edges.tolist())
         graphs.append(graph)
     return graphs
-
-
-def _attributes(graphs: Sequence[nx.Graph]) -> set[str]:
-    records = (record for graph in graphs for view in (graph.nodes, graph.edges) for record in view(data=True))
-    return {str(name) for *_, attributes in records for name in attributes}
-
-
-def _distinct(labels: list[list[str]]) -> tuple[str, ...]:
-    distinct = set[str]().union(*labels) or {""}
-    if len(distinct) > _MOST:
-        raise ReproError(f"Labels must be categories, but these graphs have {len(distinct)} different ones.")
-    return tuple(sorted(distinct))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -28,9 +29,24 @@ class Vocabulary:
     nodes: tuple[str, ...] = ("",)
     edges: tuple[str, ...] = ("",)
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(fields["kind"], tuple(fields["nodes"]), tuple(fields["edges"]))
+    @staticmethod
+    def from_json(fields: dict[str, Any]) -> "Vocabulary":
+        """The inverse of `dataclasses.asdict`."""
+        names = fields["kind"], tuple(fields["nodes"]), tuple(fields["edges"])
+        if "node_attributes" not in fields:
+            return Vocabulary(*names)
+        return Attributes(*names, tuple(fields["node_attributes"]), tuple(fields["edge_attributes"]))
+
+
+@dataclass(frozen=True)
+class Attributes(Vocabulary):
+    """Classes made of attributes other than "label". A name is a JSON list of their values, such as `["red", 3]`.
+
+    These fields are kept out of `Vocabulary`, because its own are hashed into the fingerprints of stored runs.
+    """
+
+    node_attributes: tuple[str, ...] = ()
+    edge_attributes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +62,17 @@ class GraphSet:
     @classmethod
     def pack(cls, graphs: Iterable[tuple[ArrayLike, ArrayLike]], vocabulary: Vocabulary) -> Self:
         """Pack `(node classes, rows (i, j, class))` pairs, as iteration yields them."""
-        nodes, edges = [np.empty(0, np.int16)], [np.empty((0, 3), np.int16)]
+        # Growing buffers, since a million small arrays would take several times the room of their content.
+        nodes, edges, sizes, counts = array("h"), array("h"), array("q"), array("q")
         for x, e in graphs:
-            nodes.append(np.asarray(x, np.int16))
-            edges.append(np.asarray(e, np.int16).reshape(-1, 3))
-        sizes, counts = (np.array([len(part) for part in parts[1:]], np.int64) for parts in (nodes, edges))
-        rows = np.concatenate(edges)
+            classes, triples = np.asarray(x, np.int16), np.asarray(e, np.int16)
+            nodes.frombytes(classes.tobytes())
+            edges.frombytes(triples.tobytes())
+            sizes.append(len(classes))
+            counts.append(triples.size // 3)
+        rows = np.asarray(edges).reshape(-1, 3)
         rows[:, :2].sort(axis=1)
-        return cls(vocabulary, sizes, np.concatenate(nodes), counts, rows)
+        return cls(vocabulary, np.asarray(sizes), np.asarray(nodes), np.asarray(counts), rows)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -78,7 +97,7 @@ class GraphSet:
         """A hash of the content, which tells whether a run was trained on these graphs."""
         digest = hashlib.sha256(json.dumps(asdict(self.vocabulary)).encode())
         for name in _ARRAYS:
-            digest.update(getattr(self, name).astype("<i4").tobytes())
+            digest.update(getattr(self, name).astype("<i4", order="C").ravel())
         return digest.hexdigest()[:16]
 
     def save(self, path: Path) -> None:

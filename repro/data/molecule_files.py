@@ -1,23 +1,26 @@
-"""Molecules in `.smi`, `.csv` and `.sdf` files, compressed or not, and in a `.png` grid.
+"""Molecules in `.smi`, `.csv`, `.tsv` and `.sdf` files, compressed or not, and in a `.png` grid.
 
 Invalid molecules are read and written like any other, because they count in the denominator of validity.
 """
 
-import csv
 import logging
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO
 
 from rdkit import Chem, rdBase
 
+from repro.data import table
 from repro.data.chemistry import MAX_LENGTH, as_written, fold_hydrogens, parse
-from repro.data.compression import format_of, reading, writing
+from repro.data.compression import format_of, located, reading, require_size, writing
+from repro.data.limits import MAX_LINE, require_readable
 from repro.data.smiles_table import NO_STRUCTURE, read_column, spells_smiles
 from repro.errors import ReproError, require_known
 
+FORMATS = (".smi", ".csv", ".sdf", ".tsv")
 GRID_LIMIT, GRID_COLUMNS, PANEL = 100, 10, (240, 200)
 
 log = logging.getLogger("repro")
@@ -27,12 +30,8 @@ def read(path: Path | str) -> list[str]:
     """One SMILES for each record of the file, in order. Those of a text table come back as they were written."""
     path = Path(path)
     extension = format_of(path)
-    require_known("molecule format", extension, _WRITERS)
-    if extension == ".sdf":
-        with reading(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-            smiles = _read_sdf(file.read(), path)
-    else:
-        smiles = read_column(path)
+    require_known("molecule format", extension, FORMATS)
+    smiles = _read_sdf(path) if extension == ".sdf" else read_column(path)
     if not smiles:
         raise ReproError(f"{path} holds no molecules.")
     return smiles
@@ -43,7 +42,7 @@ def write(smiles: Sequence[str], path: Path | str) -> None:
     path = Path(path)
     picture = path.suffix.lower() == ".png"
     if not picture:
-        require_known("molecule format", format_of(path), _WRITERS)
+        require_known("molecule format", format_of(path), FORMATS)
     if not len(smiles):
         raise ReproError(f"There is nothing to write to {path}.")
     draws = [one if spells_smiles(one) else NO_STRUCTURE for one in map(str.strip, smiles)]
@@ -52,9 +51,22 @@ def write(smiles: Sequence[str], path: Path | str) -> None:
     if picture:
         with writing(path, "wb") as file:
             file.write(grid(draws))
+    elif format_of(path) not in _WRITERS:
+        table.write(path, ["smiles", "valid"], ([one, parse(one) is not None] for one in draws))
     else:
         with writing(path, "wt", encoding="utf-8", newline="") as file:
             _WRITERS[format_of(path)](draws, file)
+
+
+def spell(mol: Chem.Mol | None) -> str:
+    """The SMILES of a molecule as it stands, whether or not it was sanitised."""
+    if mol is None or not mol.GetNumAtoms():
+        return NO_STRUCTURE
+    if mol.GetNumAtoms() > MAX_LENGTH:
+        raise ReproError(f"A molecule has {mol.GetNumAtoms():,} atoms, and the limit is {MAX_LENGTH:,}.")
+    copy = Chem.Mol(mol)
+    copy.UpdatePropertyCache(strict=False)
+    return Chem.MolToSmiles(copy)
 
 
 def grid(smiles: Sequence[str], columns: int = GRID_COLUMNS) -> bytes:
@@ -76,18 +88,34 @@ def grid(smiles: Sequence[str], columns: int = GRID_COLUMNS) -> bytes:
     return canvas.GetDrawingText()
 
 
-def _read_sdf(text: str, path: Path) -> list[str]:
-    records = [record for record in re.split(r"(?m)^\$\$\$\$.*\n?", text) if record.strip()]
-    with rdBase.BlockLogs():
-        smiles = [_from_record(record) for record in records]
+def _read_sdf(path: Path) -> list[str]:
+    require_size(path)
+    smiles, tables = [], False
+    # A connection table is ASCII, so a name in another encoding does no harm.
+    with reading(path, "rt", encoding="utf-8-sig", errors="replace") as file, rdBase.BlockLogs(), located(path):
+        for number, record in enumerate(filter(str.strip, _records(file)), 1):
+            tables = tables or "\nM  END" in record
+            with located(path, f"record {number}"):
+                smiles.append(_from_record(record))
     if broken := [str(k) for k, one in enumerate(smiles, 1) if one == NO_STRUCTURE]:
-        if not re.search(r"(?m)^M  END", text):
+        if not tables:
             raise ReproError(f'{path} is not an SD file in UTF-8: no record has the line "M  END".')
         log.warning(
             "%d records of %s hold no readable structure, and count as invalid molecules: number %s.",
             *(len(broken), path, ", ".join(broken[:5])),
         )
     return smiles
+
+
+def _records(lines: Iterable[str]) -> Iterator[str]:
+    record = StringIO()
+    for line in lines:
+        if line.startswith("$$$$"):
+            yield record.getvalue()
+            record = StringIO()
+        elif record.write(line) and record.tell() > MAX_LINE:
+            raise ValueError(f"a record is longer than {MAX_LINE / 1e6:g} MB, which is the limit")
+    yield record.getvalue()
 
 
 def _from_record(record: str) -> str:
@@ -101,10 +129,10 @@ def _from_record(record: str) -> str:
     drawn = Chem.MolFromMolBlock(record, sanitize=False, removeHs=False)
     if drawn is None or not drawn.GetNumAtoms():
         return NO_STRUCTURE
+    require_readable(drawn.GetNumAtoms())
     if not _has_hydrogen_atoms(drawn) and (mol := Chem.MolFromMolBlock(record)) is not None:
         return Chem.MolToSmiles(mol)
-    drawn.UpdatePropertyCache(strict=False)
-    return Chem.MolToSmiles(drawn)
+    return spell(drawn)
 
 
 def _has_hydrogen_atoms(mol: Chem.Mol) -> bool:
@@ -130,12 +158,6 @@ def _write_smi(smiles: Sequence[str], file: TextIO) -> None:
     file.writelines(f"{one}\n" for one in smiles)
 
 
-def _write_csv(smiles: Sequence[str], file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["smiles", "valid"])
-    writer.writerows([one, parse(one) is not None] for one in smiles)
-
-
 def _write_sdf(smiles: Sequence[str], file: TextIO) -> None:
     for number, one in enumerate(smiles, 1):
         checked = parse(one)
@@ -148,4 +170,4 @@ def _write_sdf(smiles: Sequence[str], file: TextIO) -> None:
         file.write(f"{block}> <smiles>\n{one}\n\n> <valid>\n{checked is not None}\n\n$$$$\n")
 
 
-_WRITERS = {".smi": _write_smi, ".csv": _write_csv, ".sdf": _write_sdf}
+_WRITERS = {".smi": _write_smi, ".sdf": _write_sdf}

@@ -9,10 +9,11 @@ import numpy as np
 import rdkit
 
 from repro.data.array_cache import Arrays, cached
-from repro.data.batches import map_batches
-from repro.data.chemistry import Exclusion, class_atom, class_name, to_graph, to_smiles
+from repro.data.batches import PARALLEL_FROM, map_batches
+from repro.data.chemistry import MAX_LENGTH, Exclusion, as_written, class_atom, class_name, to_graph, to_smiles
 from repro.data.dataset import Dataset
 from repro.data.graphset import GraphSet, Integers, Vocabulary
+from repro.data.limits import MAX_NODES, require_trainable
 from repro.errors import ReproError
 
 FORMAT = 1  # Raise this when `to_graph` changes, to retire cached graphs.
@@ -28,18 +29,30 @@ _NOTICES = {
 log = logging.getLogger("repro")
 
 
-def encode(smiles: Sequence[str], *, hydrogens: bool = False) -> GraphSet:
+def encode(smiles: Sequence[str], vocabulary: Vocabulary | None = None, *, hydrogens: bool = False) -> GraphSet:
     """The graphs of these molecules, in order, less those that a graph cannot express.
 
-    Node classes are the (element, formal charge) pairs that occur, and edge class k is bond order k.
-    Exclusions and dropped details are logged as warnings, with positions counted from 1.
+    Node classes are the (element, formal charge) pairs that occur, or those of a given `vocabulary`, and edge class
+    k is bond order k. Exclusions and dropped details are logged as warnings, with positions counted from 1.
 
     >>> encode(["C[N+](=O)[O-]"]).vocabulary.nodes
     ('C', 'N+', 'O-', 'O')
     """
-    arrays = _featurise(smiles, hydrogens)
+    hydrogens = "H" in vocabulary.nodes if vocabulary else hydrogens
+    for number, one in enumerate(
+        smiles, 1
+    ):  # Only a long string can be too large, and that shows before the real work.
+        if MAX_NODES < len(one) <= MAX_LENGTH and (mol := as_written(one)):
+            require_trainable(f"Molecule {number}", max(mol.GetNumHeavyAtoms(), 1))
+    # A large set takes minutes, which resuming a run should not spend again.
+    arrays = (_featurise_once if len(smiles) >= PARALLEL_FROM else _featurise)(smiles, hydrogens)
     _report("molecules", smiles, range(len(smiles)), arrays["exclusions"])
-    return _assemble(arrays, _classes(arrays, hydrogens))
+    classes = _classes(arrays, hydrogens)
+    if vocabulary:
+        if foreign := [name for name in _names(classes) if name not in vocabulary.nodes]:
+            raise ReproError(f"The model knows no {', '.join(foreign)}. Its atoms are {', '.join(vocabulary.nodes)}.")
+        classes = np.array([_code(a.GetAtomicNum(), a.GetFormalCharge()) for a in map(class_atom, vocabulary.nodes)])
+    return _assemble(arrays, classes)
 
 
 def prepare(dataset: Dataset) -> tuple[GraphSet, GraphSet]:
@@ -65,13 +78,13 @@ def decode(graphs: GraphSet) -> list[str]:
     return [to_smiles((atoms[k] for k in nodes.tolist()), edges.tolist(), hydrogens) for nodes, edges in graphs]
 
 
-def _featurise_once(smiles: list[str], hydrogens: bool) -> Arrays:
-    return cached("graphs", [FORMAT, rdkit.__version__, hydrogens, smiles], lambda: _featurise(smiles, hydrogens))
+def _featurise_once(smiles: Sequence[str], hydrogens: bool) -> Arrays:
+    return cached("graphs", [FORMAT, rdkit.__version__, hydrogens, [*smiles]], lambda: _featurise(smiles, hydrogens))
 
 
 def _featurise(smiles: Sequence[str], hydrogens: bool) -> Arrays:
     parts = list(map_batches(partial(_featurise_batch, hydrogens=hydrogens), smiles))
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
 
 
 def _featurise_batch(smiles: Sequence[str], hydrogens: bool) -> Arrays:
@@ -100,16 +113,20 @@ def _classes(arrays: Arrays, hydrogens: bool) -> Integers:
 
 def _assemble(arrays: Arrays, classes: Integers) -> GraphSet:
     """Number the atoms by their place in `classes`, leaving out the molecules that are excluded or do not fit."""
-    sizes, codes, edge_counts = arrays["sizes"], arrays["codes"], arrays["edge_counts"]
-    keep = sizes > 0
-    foreign = np.unique(np.searchsorted(sizes.cumsum(), np.flatnonzero(~np.isin(codes, classes)), side="right"))
+    sizes, edge_counts, edges = arrays["sizes"], arrays["edge_counts"], arrays["edges"]
+    places = np.full(1 << 15, -1, np.int16)
+    places[classes] = np.arange(len(classes))
+    keep, nodes = sizes > 0, places[arrays["codes"]]
+    foreign = np.unique(np.searchsorted(sizes.cumsum(), np.flatnonzero(nodes < 0), side="right"))
     if len(foreign):
         log.warning("Excluded %d validation molecules with an element or charge that training lacks.", len(foreign))
         keep[foreign] = False
-    names = tuple(class_name(code // _CHARGES, code % _CHARGES - _CHARGES // 2) for code in classes.tolist())
-    nodes = np.searchsorted(classes, codes[keep.repeat(sizes)]).astype(np.int16)
-    edges = arrays["edges"][keep.repeat(edge_counts)]
-    return GraphSet(Vocabulary("molecule", names, BONDS), sizes[keep], nodes, edge_counts[keep], edges)
+        nodes, edges = nodes[keep.repeat(sizes)], edges[keep.repeat(edge_counts)]
+    return GraphSet(Vocabulary("molecule", _names(classes), BONDS), sizes[keep], nodes, edge_counts[keep], edges)
+
+
+def _names(classes: Integers) -> tuple[str, ...]:
+    return tuple(class_name(code // _CHARGES, code % _CHARGES - _CHARGES // 2) for code in classes.tolist())
 
 
 def _report(what: str, smiles: Sequence[str], rows: Sequence[int], exclusions: Integers, notices: bool = True) -> None:

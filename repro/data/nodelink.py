@@ -6,17 +6,21 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from repro.data.limits import require_readable
+
 
 def parse(line: bytes) -> nx.Graph:
     """One line's graph. A malformed line raises `ValueError`."""
     fields = json.loads(line)
     try:
         edges = "links" if "links" in fields else "edges"  # networkx wrote "links" before version 3.6
+        require_readable(len(fields["nodes"]), len(fields[edges]))
         graph = nx.node_link_graph(fields, multigraph=False, edges=edges)
     except (AttributeError, KeyError, TypeError) as error:
         raise ValueError('a node-link object has "nodes", and "edges" with a "source" and a "target"') from error
     if graph.number_of_edges() != len(fields[edges]):
         raise ValueError("an edge is listed twice")
+    require_readable(len(graph))  # An edge may name nodes that the list lacks.
     return graph
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from repro.data import table
 from repro.data.chemistry import as_written
-from repro.data.compression import reading
+from repro.data.compression import reading, require_size
+from repro.data.limits import MAX_ITEMS
 from repro.data.table import PREAMBLE, Header
 from repro.errors import ReproError
 
@@ -28,6 +29,7 @@ log = logging.getLogger("repro")
 
 def read_column(path: Path) -> list[str]:
     """The SMILES column under its header or, if there is none, the first field of each line. Invalid ones stay."""
+    require_size(path, lines=MAX_ITEMS)
     column = _find_column(table.head(path), path)
     smiles, empty = [], []
     # SMILES are ASCII, so a name in another encoding does no harm.
@@ -100,7 +102,8 @@ def _first_fields(lines: Iterable[str], path: Path) -> Iterator[tuple[int, str]]
     if start and (first == len(head) or others > 2 * leading):
         raise ReproError(
             f"Found no SMILES in {path}, which starts with {start[0][1].strip()[:60]!r}. Put them first "
-            'on each line, or under a header that names their column "smiles", and save the file as UTF-8.'
+            'on each line, or under a header that names their column "smiles", and save the file as UTF-8. '
+            'A table of edges needs the columns "graph", "source" and "target".'
         )
     if first:
         log.warning("Skipped %s up to line %d as a title: it does not start with SMILES.", path, start[first - 1][0])

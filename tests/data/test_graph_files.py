@@ -36,10 +36,10 @@ def test_graph6_parses_or_refuses_any_bytes():
             graph = graph6.parse(line)
         except ValueError:
             continue
-        assert nx.utils.graphs_equal(graph, nx.from_graph6_bytes(line))
+        assert nx.utils.graphs_equal(graph, (nx.from_sparse6_bytes if line[:1] == b":" else nx.from_graph6_bytes)(line))
 
 
-@pytest.mark.parametrize("extension", [".g6", ".G6", ".jsonl"])
+@pytest.mark.parametrize("extension", [".g6", ".G6", ".s6", ".jsonl"])
 @pytest.mark.parametrize(("packing", "module"), [("", None), (".gz", gzip), (".XZ", lzma), (".bz2", bz2)])
 def test_what_is_written_is_read(tmp_path, extension, packing, module):
     path = tmp_path / f"new/graphs{extension}{packing}"

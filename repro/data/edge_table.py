@@ -1,0 +1,110 @@
+"""Many graphs in one table, with a row for each edge. A row without a target is about one node."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+import numpy as np
+
+from repro.data import table
+from repro.data.edge_rows import SOURCES, TARGETS, Row, assemble, node_id, pick, typed
+from repro.data.schema import Schema, require_names, scalars
+from repro.data.simple import Record, edge_array, edge_records, node_records
+from repro.errors import ReproError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GRAPHS = ("graph", "graph_id", "graph_index", "graph_idx", "graph_name", "graph_number", "graph_no", "id_graph", "gid")
+GRAPHS += ("network", "network_id", "network_name", "sample", "sample_id", "g")
+
+_NO_NODE = ("NA", "N/A", "NaN", "nan", "NULL", "null", "None")  # how programs spell an empty cell among numbers
+_END = re.compile(r"(?i)(?:(source|src|from)|target|dst|tgt|to)[ _.-](.+)")  # a column about an edge's end
+
+log = logging.getLogger("repro")
+
+
+def key_columns(path: Path) -> tuple[str | None, str, str] | None:
+    """The graph, source and target columns, if the header is that of an edge table."""
+    names = table.columns(path, GRAPHS + SOURCES + TARGETS)
+    graph, source, target = (pick(names, usual) for usual in (GRAPHS, SOURCES, TARGETS))
+    # A table of molecules may well give each one's source and target.
+    molecules = "graph" not in (graph or "") and any("smile" in table.key(name) for name in names)
+    return (graph, source, target) if source and target and not molecules else None
+
+
+def read(path: Path, keys: tuple[str | None, str, str]) -> Iterator[nx.Graph]:
+    """The graphs in order of their first rows, which need not be together. Without a graph column, there is one."""
+    graph, source, target = keys
+    rows = table.read(path, [name for name in keys if name], others=True)
+    if len(gaps := rows.index[(rows[source] == "") | (rows[graph or source] == "")]):
+        shown = ", ".join(map(str, gaps[:5]))
+        log.warning("Skipped %d rows of %s that have no graph or no source, on lines %s.", len(gaps), path, shown)
+        rows = rows.drop(gaps)
+    lines, members = rows.index.to_numpy(), rows.pop(graph).factorize()[0] if graph else np.zeros(len(rows), int)
+    u, v = _nodes(rows.pop(source)), _nodes(rows.pop(target))
+    alone = np.equal(v, None)  # type: ignore[call-overload]
+    ends = {name: match for name in rows if (match := _END.fullmatch(name))}
+    paired = [match[2] for match in ends.values()]
+    sides: list[dict[str, Any]] = [{}, {}]
+    for name, match in ends.items():
+        if paired.count(match[2]) == 2:
+            sides[match[1] is None][match[2]] = _values(match[2], rows.pop(name))
+    own = {name: np.where(alone, _values(name, rows[name], alone), _values(name, rows[name], ~alone)) for name in rows}
+    del rows
+
+    def parts(chosen: Iterable[int]) -> Iterator[Row]:
+        for k in chosen:
+            for nodes, columns in zip((u, v), sides, strict=True) if sides[0] else ():
+                if nodes[k] is not None:
+                    yield lines[k], nodes[k], None, _record(columns, k)
+            yield lines[k], u[k], v[k], _record(own, k)
+
+    order, stops = members.argsort(kind="stable"), np.bincount(members).cumsum()
+    for start, stop in zip([0, *stops], stops, strict=False):
+        yield assemble(parts(order[start:stop]), path)
+
+
+def require(schema: Schema) -> None:
+    def allowed(name: str) -> bool:
+        return table.key(name) not in ("", "graph", "source", "target") and name.isprintable() and not _END.match(name)
+
+    require_names(schema, allowed)
+
+
+def write(graphs: Iterable[nx.Graph], path: Path, schema: Schema) -> None:
+    """Graphs and their nodes are numbered from 0. A node has a row if it has attributes or no edge."""
+    names = list(dict.fromkeys(cell.name for cell in schema))
+
+    def rows() -> Iterator[list[Any]]:
+        for k, graph in enumerate(graphs):
+            if not len(graph):
+                raise ReproError(f"Cannot write {path}: graph {k + 1} has no nodes, so it would have no row.")
+            for i, ((_, degree), record) in enumerate(zip(graph.degree, node_records(graph), strict=True)):
+                if record or not degree:
+                    yield [k, i, None, *map(scalars(record).get, names)]
+            for (i, j), record in zip(edge_array(graph).tolist(), edge_records(graph), strict=True):
+                yield [k, i, j, *map(scalars(record).get, names)]
+
+    table.write(path, ["graph", "source", "target", *names], rows())
+
+
+def _nodes(column: "pd.Series") -> Any:
+    """[rows], each row's node or None."""
+    codes, texts = column.factorize()
+    nodes = [node_id(text) for text in texts.tolist()]
+    numbered = all(isinstance(node, int) or node in ("", *_NO_NODE) for node in nodes)
+    return np.array([None if node == "" or (numbered and node in _NO_NODE) else node for node in nodes], object)[codes]
+
+
+def _values(name: str, column: "pd.Series", where: Any = True) -> Any:
+    """[rows], the column's values in the rows `where`, and "" in the others."""
+    codes, texts = column.where(np.broadcast_to(where, len(column)), "").factorize()
+    return np.array(typed(name, texts.tolist()), object)[codes]
+
+
+def _record(columns: dict[str, Any], k: int) -> Record:
+    return {name: values[k] for name, values in columns.items() if values[k] != ""}
