@@ -13,16 +13,16 @@ import repro
 from repro.errors import ReproError
 
 app = typer.Typer(
-    help="Generate graphs and molecules with GraphRCG.",
+    help="Generate graphs and molecules with GraphRCG, and cascades with PDDM.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-data_app = typer.Typer(help="List and download the benchmarks.", no_args_is_help=True)
+data_app = typer.Typer(help="List, download and import the benchmarks.", no_args_is_help=True)
 app.add_typer(data_app, name="data")
 log = logging.getLogger("repro")
 
-Preset = Annotated[str | None, Option(help="quick, cpu or gpu. By default, that of the device.")]
+Preset = Annotated[str | None, Option(help="quick, cpu, gpu or paper. By default, that of the device.")]
 Minutes = Annotated[float | None, Option(help="The run's total training time. By default, the preset's.")]
 Device = Annotated[str | None, Option(help="cpu or cuda. By default, the GPU if there is one.")]
 Seed = Annotated[int, Option(help="Seeds the weights, the batches and the noise.")]
@@ -30,9 +30,9 @@ Seed = Annotated[int, Option(help="Seeds the weights, the batches and the noise.
 
 @app.command()
 def train(
-    data: Annotated[str, Argument(help="A data set's name, or a file of graphs or molecules.")],
+    data: Annotated[str, Argument(help="A data set's name, or a file or folder of your own.")],
     out: Annotated[Path, Option(help="The run's folder. The same command resumes it.")],
-    model: Annotated[str, Option(help="The kind of generator.")] = "graphrcg",
+    model: Annotated[str | None, Option(help="By default graphrcg, or pddm for cascades. Or a baseline.")] = None,
     preset: Preset = None,
     minutes: Minutes = None,
     steps: Annotated[int | None, Option(help="The run's total training steps, in place of --minutes.")] = None,
@@ -49,8 +49,13 @@ def train(
 @app.command()
 def sample(
     model: Annotated[str, Argument(help="A run's folder, or a data set's name for its shipped model.")],
-    out: Annotated[Path, Option(help="Graphs: .g6 or .jsonl. Molecules: .smi, .csv, .sdf or .png.")],
-    n: Annotated[int, Option("-n", help="How many samples to write.")] = 10,
+    out: Annotated[Path, Option(help="The extension names the format, such as .g6, .smi, .sdf, .png or .parquet.")],
+    n: Annotated[int | None, Option("-n", help="How many samples to write: 10, or one a cascade of --users.")] = None,
+    nodes: Annotated[int | None, Option(help="The size of every sample. By default, sizes are the data's.")] = None,
+    like: Annotated[Path | None, Option(help="Make neighbours of the graphs or molecules in this file.")] = None,
+    strength: Annotated[float | None, Option(help="How close --like stays, from 0 to 0.99. By default 0.5.")] = None,
+    keep: Annotated[Path | None, Option(help="Complete the subgraphs or scaffolds in this file.")] = None,
+    users: Annotated[Path | None, Option(help="Make cascades on these users. By default, on synthetic ones.")] = None,
     steps: Annotated[int | None, Option(help="Denoising steps: fewer are faster and worse.")] = None,
     seed: Annotated[int | None, Option(help="Repeats a draw. By default, each draw is new.")] = None,
     valid_only: Annotated[bool, Option("--valid-only", help="Draw until N samples are valid.")] = False,
@@ -58,22 +63,18 @@ def sample(
     device: Device = None,
 ) -> None:
     """Draw samples and write them, invalid ones included."""
-    from repro.data import files
-
     if out.is_file() and not overwrite:
         raise ReproError(f"{out} exists. Choose another name, or add --overwrite.")
-    generator = repro.load(model, device=device)
-    files.check_writable(out, generator.network.vocabulary)
-    changes = {} if steps is None else {"steps": steps}
-    samples = generator.sample(n, seed=seed, valid_only=valid_only, **changes)
-    files.write(samples, out)
-    test = generator.is_valid
-    print(f"Wrote {n:,} samples to {out}" + (f"; {sum(map(test, samples)):,} are valid." if test else "."))
+    asked = dict(nodes=nodes, like=like, strength=strength, keep=keep, users=users, steps=steps)
+    options = {name: value for name, value in asked.items() if value is not None}
+    n = 10 if n is None and users is None else n
+    count, valid = repro.load(model, device=device).write(out, n, seed=seed, valid_only=valid_only, **options)
+    print(f"Wrote {count:,} samples to {out}" + ("." if valid is None else f"; {valid:,} are valid."))
 
 
 @app.command()
 def evaluate(
-    samples: Annotated[Path, Argument(help="A file of graphs or molecules, from any model.")],
+    samples: Annotated[Path, Argument(help="Graphs, molecules or cascades, from any model.")],
     dataset: Annotated[str | None, Option(help="Score against this benchmark's test split.")] = None,
     reference: Annotated[Path | None, Option(help="Score against this file.")] = None,
     train: Annotated[Path | None, Option(help="With --reference: the training data, for novelty and ratio.")] = None,
@@ -114,6 +115,17 @@ def fetch(name: Annotated[str, Argument(help="A benchmark's name.")]) -> None:
 
     dataset = data.load(name)
     print(f"{dataset.name}: {len(dataset.train):,} train, {len(dataset.val):,} val, {len(dataset.test):,} test")
+
+
+@data_app.command("import")
+def import_data(
+    name: Annotated[str, Argument(help="weibo, pheme, twitter15 or twitter16.")],
+    path: Annotated[Path, Argument(help="The original release, as an archive or a folder.")],
+) -> None:
+    """Read a cascade benchmark into the cache, without its names, ids and texts."""
+    from repro.data.cascade_import import import_release
+
+    print(f"Wrote {import_release(name, path)}.")
 
 
 def main() -> None:

@@ -1,49 +1,81 @@
-"""Scoring any model's samples, graphs or molecules, by one protocol."""
+"""Scoring any model's samples, be they graphs, molecules or cascades, by one protocol."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from repro import data
-from repro.data import files
-from repro.data.dataset import Items
-from repro.data.graphset import Kind
+from repro.data import cascade_files
+from repro.data.cascadeset import Cascades
+from repro.data.dataset import Kind
+from repro.data.given import Given, as_items
 from repro.errors import ReproError
 
-Given = str | PathLike[str] | Iterable[Any]  # a file, or the graphs or SMILES themselves
+
+@dataclass(frozen=True)
+class Comparison:
+    """Samples, and the real data that they are scored against. Each is a list of graphs or SMILES, or `Cascades`."""
+
+    samples: Any
+    reference: Any
+    train: Any = None
+    benchmark: str | None = None
+    hydrogens: bool = False
+
+    def __post_init__(self) -> None:
+        parts = [part for part in (self.samples, self.reference, self.train) if part is not None]
+        if others := set(map(data.kind_of, parts)) - {self.kind}:
+            raise ReproError(f"{self.kind.capitalize()}s cannot be scored against {others.pop()}s.")
+
+    @classmethod
+    def of(cls, samples: Any, dataset: str | None = None, reference: Any = None, train: Any = None) -> Self:
+        """From the arguments of `evaluate`."""
+        if (dataset is None) == (reference is None) or (dataset is not None and train is not None):
+            raise ReproError("Score against either a data set, or a reference with, if you have it, the training data.")
+        drawn, test, known = (
+            None if given is None else as_cascades(given) or as_items(given) for given in (samples, reference, train)
+        )
+        if dataset is None:
+            return cls(drawn, test, known)
+        real = data.load(dataset)
+        return cls(drawn, real.test, real.train, real.benchmark, real.hydrogens)
+
+    @property
+    def kind(self) -> Kind:
+        return data.kind_of(self.samples)
+
+    def scores(self) -> dict[str, float]:
+        if self.kind == "molecule":
+            from repro.metrics import molecules
+
+            return molecules.evaluate(self.samples, self.reference, self.train, hydrogens=self.hydrogens)
+        if self.kind == "cascade":
+            from repro.metrics import cascades
+
+            return cascades.evaluate(self.samples, self.reference, self.train)
+        from repro.metrics import graphs
+
+        return graphs.evaluate(self.samples, self.reference, self.train, self.benchmark)
 
 
 def evaluate(
-    samples: Given, dataset: str | None = None, *, reference: Given | None = None, train: Given | None = None
+    samples: Given | Cascades,
+    dataset: str | None = None,
+    *,
+    reference: Given | Cascades | None = None,
+    train: Given | Cascades | None = None,
 ) -> dict[str, float]:
     """Score `samples` against the test split of a named `dataset`, or against your own `reference`.
 
     `train` is what the model learned from, for novelty and the MMD ratio. Shares run from 0 to 1.
     """
-    if (dataset is None) == (reference is None) or (dataset is not None and train is not None):
-        raise ReproError("Score against either a data set, or a reference with, if you have it, the training data.")
-    drawn = as_items(samples)
-    benchmark, hydrogens = None, False
-    if dataset is not None:
-        real = data.load(dataset)
-        test, known, benchmark, hydrogens = real.test, real.train, real.benchmark, real.hydrogens
-    else:
-        test, known = as_items([] if reference is None else reference), as_items(train) if train is not None else []
-    kinds = {data.kind_of(items) for items in (drawn, test, known) if items}
-    if len(kinds) > 1:
-        raise ReproError("Graphs cannot be scored against molecules, nor molecules against graphs.")
-    if kinds == {"molecule"}:
-        from repro.metrics import molecules
-
-        return molecules.evaluate(drawn, test, known or None, hydrogens=hydrogens)
-    from repro.metrics import graphs
-
-    return graphs.evaluate(drawn, test, known or None, benchmark)
+    return Comparison.of(samples, dataset, reference, train).scores()
 
 
 def validity_test(kind: Kind, benchmark: str) -> Callable[[Any], bool] | None:
-    """What makes a sample valid. Ego and a user's own graphs have no such test."""
+    """What makes a graph or a molecule valid. Ego and a user's own graphs have no such test."""
     if kind == "molecule":
         from repro.metrics.molecules import is_valid
 
@@ -53,13 +85,12 @@ def validity_test(kind: Kind, benchmark: str) -> Callable[[Any], bool] | None:
     return VALIDITY.get(benchmark)
 
 
-def as_items(given: Given) -> Items:
-    """The networkx graphs or SMILES that a file or a collection holds."""
-    import networkx as nx
-
+def as_cascades(given: Any) -> Cascades | None:
+    """The cascades in a file or a DataFrame, or None if it holds something else."""
     if isinstance(given, str | PathLike):
-        return files.read(Path(given))
-    items = list(given) if isinstance(given, Iterable) and not isinstance(given, nx.Graph) else []
-    if not items or not any(all(isinstance(item, kind) for item in items) for kind in (nx.Graph, str)):
-        raise ReproError("Expected a file, a list of networkx graphs or a list of SMILES, with at least one in it.")
-    return items
+        return cascade_files.read(Path(given)) if cascade_files.is_cascade_file(Path(given)) else None
+    if "parent" in (str(name).strip().lower() for name in getattr(given, "columns", ())):
+        return cascade_files.from_frame(given)
+    if isinstance(given, Cascades) and not given:
+        raise ReproError("There are no cascades in what was given.")
+    return given if isinstance(given, Cascades) else None

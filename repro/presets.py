@@ -4,13 +4,14 @@ from typing import Any
 
 import torch
 
+from repro import networks
+from repro.data.cascadeset import Cascades
 from repro.data.graphset import GraphSet
-from repro.errors import require_known
-from repro.graphrcg.settings import Settings
-from repro.runs import Job
+from repro.errors import ReproError, require_known
+from repro.jobs import Job
 from repro.training.loop import Budget
 
-PRESETS = ("quick", "cpu", "gpu")
+PRESETS = ("quick", "cpu", "gpu", "paper")
 
 Row = dict[str, Any]
 
@@ -36,6 +37,14 @@ _NETWORKS: dict[tuple[str, str], Row] = {
 }
 _QUICK: Row = dict(layers=3, node_width=32, pair_width=8, heads=2, triangles=4, buckets=8, steps=16)
 
+# What the paper prints, and DiGress's values where it defers to them. It has none of our repairs.
+_PAPER: Row = (
+    dict(network="transformer", features="none", layers=8, node_width=256, pair_width=64, heads=8, batch_nodes=1024)
+    | dict(code_size=256, generator_blocks=12, generator_width=256, whitening=0.0, alignment=1.0)
+    | dict(code_lead=1.0, code_dropout=0.0, release=1.0, schedule="cosine", edge_trend=False, emphasis=0.0)
+    | dict(optimiser="adam", learning_rate=1e-4, steps=1000, eta=0.0)
+)
+
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
     "sbm": dict(noise_shape=(0.7, 0.6), emphasis=0.0, step_shape=(0.8, 0.9), steps=200, eta=0.6),
@@ -49,8 +58,8 @@ _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "zinc250k"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=36),
 }
 
-_MINUTES = {"cpu": 30.0, "gpu": 5.0}
-_QUICK_STEPS = 200
+_BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}
+_CASCADE_BUDGETS = {"quick": Budget(steps=40), "cpu": Budget(8), "gpu": Budget(5), "paper": Budget(6 * 60)}
 
 
 def default(device: torch.device) -> str:
@@ -66,25 +75,38 @@ def family(graphs: GraphSet) -> str:
 def job(
     name: str,
     benchmark: str,
-    train: GraphSet,
-    val: GraphSet | None,
+    train: GraphSet | Cascades,
+    val: GraphSet | Cascades | None,
     preset: str,
     *,
+    model: str | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     seed: int = 0,
     changes: Row | None = None,
 ) -> Job:
-    """The preset's job for these graphs, with any budget or settings that are given in place of its own."""
+    """The preset's job for these data, with any budget or settings that are given in place of its own."""
     require_known("preset", preset, PRESETS)
+    model = model or (networks.PDDM if isinstance(train, Cascades) else networks.GRAPHRCG)
+    require_known("model", model, networks.MODELS)
+    if isinstance(train, Cascades):
+        row, budget = networks.cascade_class(model).PRESETS.get(preset, {}), _CASCADE_BUDGETS[preset]
+    elif model == networks.GRAPHRCG:
+        row = _graph_row(benchmark, train, preset)
+        budget = Budget(row.pop("minutes")) if "minutes" in row else _BUDGETS[preset]
+    else:
+        raise ReproError(f"The model {model} makes cascades. Graphs and molecules need {networks.GRAPHRCG}.")
+    if minutes is not None or steps is not None:
+        budget = Budget(minutes, steps)
+    settings = networks.default_settings(model).but(**row | (changes or {}))
+    return Job(name, benchmark, train, val, model, preset, settings, budget, seed)
+
+
+def _graph_row(benchmark: str, train: GraphSet, preset: str) -> Row:
+    if preset == "paper":
+        return dict(_PAPER)
     kind = family(train)
     row = _FAMILIES[kind] | _BENCHMARKS.get(benchmark, {})
     if preset == "quick":
-        row |= _QUICK | dict(pair_layers=1 if kind == "large" else 3)
-        budget = Budget(steps=_QUICK_STEPS)
-    else:
-        row |= _NETWORKS[preset, kind] | _TUNED.get((preset, benchmark), {})
-        budget = Budget(minutes=row.pop("minutes", _MINUTES[preset]))
-    if minutes is not None or steps is not None:
-        budget = Budget(minutes, steps)
-    return Job(name, benchmark, train, val, preset, Settings().but(**row | (changes or {})), budget, seed)
+        return row | _QUICK | dict(pair_layers=1 if kind == "large" else 3)
+    return row | _NETWORKS[preset, kind] | _TUNED.get((preset, benchmark), {})

@@ -94,6 +94,6 @@ def test_a_killed_command_resumes(command, tmp_path):
 def test_help_imports_no_heavy_library_and_training_needs_no_rdkit():
     script = """import sys, repro.cli
 assert not {"torch", "numpy"} & set(sys.modules)
-import repro.model
+import repro.api
 assert not {"rdkit", "IPython"} & set(sys.modules)"""
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

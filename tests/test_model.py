@@ -180,4 +180,4 @@ def test_a_library_of_any_elements_trains_and_valid_only_draws_until_it_has_enou
 
 def test_attributes_that_are_not_learned_are_named(caplog):
     repro.train([nx.karate_club_graph()], **TINY)
-    assert "Samples will lack: club, weight." in caplog.text
+    assert "Samples will lack: weight." in caplog.text

@@ -18,12 +18,11 @@ import numpy as np
 import torch
 from filelock import FileLock
 
-from repro import data, presets, runs
+from repro import api, data, jobs, presets, runs
 from repro.data import files
 from repro.data.dataset import Dataset, Items
 from repro.errors import ReproError
 from repro.experiments import scoring
-from repro.model import Model
 from repro.runs import Run
 from repro.storage import cache_folder
 from repro.training import devices
@@ -54,11 +53,11 @@ def build(dataset: Dataset, preset: str, minutes: float | None = None, seed: int
     device = devices.choose()
     key = json.dumps([job.identity(), asdict(job.budget), device.type, _code_hash()])
     folder = cache_folder() / "runs" / f"{dataset.name}-{preset}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"
-    runs.fit(job, folder, device, wait=True)
+    jobs.fit(job, folder, device, wait=True)
     with FileLock(folder / ".scoring"):
         run = Run.open(folder)
         if "scores" not in run.info:
-            model, began = Model(run, device.type), time.monotonic()
+            model, began = api.generator(run, device.type), time.monotonic()
             samples = model.sample(count, seed=seed)
             seconds = time.monotonic() - began
             keep_scores(run, dataset, samples, {"seed": seed, "seconds": seconds, "hardware": devices.describe(device)})
@@ -92,7 +91,7 @@ def record(benchmark: str, out: Path, preset: str | None = None, minutes: float 
 
 
 def _samples_path(run: Run) -> Path:
-    return run.folder / ("samples.smi.xz" if run.vocabulary.kind == "molecule" else "samples.g6.xz")
+    return run.folder / runs.SAMPLES[run.kind]
 
 
 def _smoke(dataset: Dataset) -> Dataset:

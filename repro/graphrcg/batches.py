@@ -64,6 +64,11 @@ class Bucket:
         return self.take(torch.randint(len(self), (count,), device=self.sizes.device))
 
 
+def pad(graphs: GraphSet, n: int, device: torch.device) -> Batch:
+    """All of these graphs as one batch of n nodes."""
+    return Bucket.of(graphs, np.ones(len(graphs), bool), n, device).take(slice(None))
+
+
 def padded_sizes(sizes: Integers, count: int, multiple: int = 1) -> list[int]:
     """At most `count` sizes to pad to that waste the fewest pairs, by dynamic programming."""
     options, graphs = np.unique(-(-sizes // multiple) * multiple, return_counts=True)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from repro.graphrcg.features import NODE_FEATURES, PAIR_FEATURES, features
+from repro.graphrcg import features
 from repro.graphrcg.pairs import Layout
 from repro.graphrcg.settings import Settings
 
@@ -105,19 +105,17 @@ class Denoiser(nn.Module):
     def __init__(self, node_classes: int, edge_classes: int, settings: Settings) -> None:
         super().__init__()
         dx, de, layers, updates = settings.node_width, settings.pair_width, settings.layers, settings.pair_layers
-        self.fused = settings.compile
+        self.fused, self.features = settings.compile, settings.features
+        node, pair, graph = features.widths(self.features, edge_classes)
         self.context = nn.Sequential(
-            nn.Linear(7 + settings.code_size, _CONTEXT), nn.SiLU(), nn.Linear(_CONTEXT, _CONTEXT), nn.SiLU()
+            nn.Linear(7 + settings.code_size + graph, _CONTEXT), nn.SiLU(), nn.Linear(_CONTEXT, _CONTEXT), nn.SiLU()
         )
-        self.node_in = nn.Linear(node_classes + NODE_FEATURES + edge_classes - 1, dx)
-        self.pair_in = PairLinear(edge_classes + PAIR_FEATURES, de)
+        self.node_in = nn.Linear(node_classes + node, dx)
+        self.pair_in = PairLinear(edge_classes + pair, de)
         with_pairs = [(k + 1) * updates // layers > k * updates // layers for k in range(layers)]
         self.blocks = nn.ModuleList(Block(dx, de, settings.heads, settings.triangles * on) for on in with_pairs)
         self.node_out = zeroed(nn.Linear(dx, node_classes))
         self.pair_out = zeroed(PairLinear(de, edge_classes))
-
-    def hidden_matrices(self) -> list[nn.Parameter]:
-        return [p for name, p in self.blocks.named_parameters() if p.ndim == 2 and "modulate" not in name]
 
     def forward(self, X: Tensor, E: Tensor, layout: Layout, alpha: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
         """Scores [K, B, n] and [K, B, P] for the clean classes, from one-hot noisy ones.
@@ -125,10 +123,10 @@ class Denoiser(nn.Module):
         `guide` [B, 1 + code_size] is a 1 followed by the representation, or zeros for no guidance.
         """
         E = E * layout.edge_mask
-        nodes, pairs, spread = features(layout.unfold(E[1:]), layout)
+        nodes, pairs, graph, spread = features.describe(self.features, X, E, layout)
         n = layout.mask.sum(-1)
         level = [2 * alpha - 1, (1 - alpha).sqrt(), (1.001 - alpha).log() / 4, (alpha + 0.02).log() / 2]
-        given = torch.cat([torch.stack([*level, n.log() - 3.5, n.sqrt() / 4 - 2], -1), guide], -1)
+        given = torch.cat([torch.stack([*level, n.log() - 3.5, n.sqrt() / 4 - 2], -1), guide, graph], -1)
 
         fused = self.fused and X.is_cuda and torch.is_grad_enabled()
         block: Callable[..., tuple[Tensor, Tensor]] = _compiled_block() if fused else Block.forward

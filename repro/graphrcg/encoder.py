@@ -5,40 +5,31 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from repro.errors import ReproError
+from repro.graphrcg import digress
 from repro.graphrcg.denoiser import norm
 from repro.graphrcg.pairs import Layout
 
 _WIDTH = 32
 
 
-class Encoder(nn.Module):
-    """A small message-passing network. It takes class probabilities, so L_AG can pass gradients through it."""
+class Code(nn.Module):
+    """A map from graphs to representations, standardised on the training data."""
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, node_classes: int, edge_classes: int, code_size: int) -> None:
+    def __init__(self, code_size: int) -> None:
         super().__init__()
-        self.embed = nn.Linear(node_classes + edge_classes + 1, _WIDTH)
-        self.rounds = nn.ModuleList(_mlp(edge_classes * _WIDTH, _WIDTH) for _ in range(2))
-        self.head = _mlp(2 * _WIDTH, code_size)
         self.register_buffer("mean", torch.zeros(code_size))
         self.register_buffer("std", torch.ones(code_size))
 
     def forward(self, X: Tensor, E: Tensor, layout: Layout) -> Tensor:
         """h [B, code_size] from X [K, B, n] and E [K, B, P]."""
-        bonds = layout.unfold(E[1:] * layout.edge_mask)
-        A = bonds.sum(0)
-        two_steps = A @ A
-        counts = torch.cat([bonds.sum(-1), torch.stack([two_steps.sum(-1), (two_steps * A).sum(-1)])])
-        x = self.embed(torch.cat([X, counts.log1p()]).permute(1, 2, 0))
-        scale = (1 + A.sum(-1, keepdim=True)).rsqrt()
-        for update in self.rounds:
-            own = norm(x)
-            x = x + update(torch.cat([own, *(bonds @ own * scale)], -1))
-        mask = layout.mask[..., None]
-        pooled = torch.cat([(x * mask).sum(1) / mask.sum(1), (x + (mask - 1) * 1e4).amax(1)], -1)
-        return (self.head(pooled) - self.mean) / self.std
+        return (self.raw(X, layout.unfold(E[1:] * layout.edge_mask), layout) - self.mean) / self.std
+
+    def raw(self, X: Tensor, bonds: Tensor, layout: Layout) -> Tensor:
+        raise NotImplementedError
 
     def standardise(self, encode: Callable[[], Tensor]) -> Tensor:
         """Shift and scale the output so that what `encode` returns has mean 0 and variance 1, and return it so."""
@@ -48,6 +39,40 @@ class Encoder(nn.Module):
         self.mean.copy_(h.mean(0))
         self.std.copy_(h.std(0, correction=0).clamp(min=1e-3))
         return (h - self.mean) / self.std
+
+
+class Handmade(Code):
+    """DiGress's features of the whole graph, which the paper's Table 4 puts in the encoder's place."""
+
+    def __init__(self, code_size: int) -> None:
+        if code_size > digress.GRAPH_FEATURES:
+            raise ReproError(f"A handmade code has a code_size of at most {digress.GRAPH_FEATURES}.")
+        super().__init__(code_size)
+
+    def raw(self, X: Tensor, bonds: Tensor, layout: Layout) -> Tensor:
+        return digress.features(X, bonds, layout)[1][:, : len(self.mean)]
+
+
+class Encoder(Code):
+    """A small message-passing network. It takes class probabilities, so L_AG can pass gradients through it."""
+
+    def __init__(self, node_classes: int, edge_classes: int, code_size: int) -> None:
+        super().__init__(code_size)
+        self.embed = nn.Linear(node_classes + edge_classes + 1, _WIDTH)
+        self.rounds = nn.ModuleList(_mlp(edge_classes * _WIDTH, _WIDTH) for _ in range(2))
+        self.head = _mlp(2 * _WIDTH, code_size)
+
+    def raw(self, X: Tensor, bonds: Tensor, layout: Layout) -> Tensor:
+        A = bonds.sum(0)
+        two_steps = A @ A
+        counts = torch.cat([bonds.sum(-1), torch.stack([two_steps.sum(-1), (two_steps * A).sum(-1)])])
+        x = self.embed(torch.cat([X, counts.log1p()]).permute(1, 2, 0))
+        scale = (1 + A.sum(-1, keepdim=True)).rsqrt()
+        for update in self.rounds:
+            own = norm(x)
+            x = x + update(torch.cat([own, *(bonds @ own * scale)], -1))
+        mask = layout.mask[..., None]
+        return self.head(torch.cat([(x * mask).sum(1) / mask.sum(1), (x + (mask - 1) * 1e4).amax(1)], -1))
 
 
 def _mlp(inputs: int, outputs: int) -> nn.Sequential:

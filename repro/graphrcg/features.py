@@ -1,28 +1,51 @@
 """Structure that a network would need many layers to work out: walks, communities and components."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from repro.graphrcg import digress
 from repro.graphrcg.pairs import Layout, pair_slot
 
 _WALKS = 6
 _DIFFUSIONS = (4, 8, 16, 64)
-PAIR_FEATURES = (_WALKS - 1) + 3 + len(_DIFFUSIONS) + 2
-NODE_FEATURES = PAIR_FEATURES + 2
+_PAIR_FEATURES = (_WALKS - 1) + 3 + len(_DIFFUSIONS) + 2
+
+
+class Features(NamedTuple):
+    nodes: Tensor  # [B, n, F]
+    pairs: Tensor  # [F, B, P]
+    graph: Tensor  # [B, F]
+    spread: Tensor  # [B, n, n], D^-1/2 A
+
+
+def widths(kind: str, edge_classes: int) -> tuple[int, int, int]:
+    """How many features of nodes, of pairs and of the graph `describe` gives."""
+    return {
+        "walks": (_PAIR_FEATURES + 1 + edge_classes, _PAIR_FEATURES, 0),
+        "digress": (digress.NODE_FEATURES, 0, digress.GRAPH_FEATURES),
+        "none": (0, 0, 0),
+    }[kind]
 
 
 @torch.no_grad()
-def features(bonds: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
-    """Node features [B, n, NODE_FEATURES + K - 1], pair features [PAIR_FEATURES, B, P] and D^-1/2 A.
-
-    `bonds` [K - 1, B, n, n] is the adjacency matrix of each edge class.
-    """
+def describe(kind: str, X: Tensor, E: Tensor, layout: Layout) -> Features:
+    """Our features, DiGress's or none, of one-hot graphs with no edge on the diagonal or in the padding."""
+    bonds = layout.unfold(E[1:])  # the adjacency matrix of each edge class
     A = bonds.sum(0)
+    nodes, pairs, graph = A[..., :0], E[:0], A[:, 0, :0]
+    if kind == "walks":
+        nodes, pairs = _walks(A, bonds, layout)
+    elif kind == "digress":
+        nodes, graph = digress.features(X, bonds, layout)
+    return Features(nodes, pairs, graph, A * A.sum(-1, keepdim=True).clamp(min=1).rsqrt())
+
+
+def _walks(A: Tensor, bonds: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
     degree, size = A.sum(-1), layout.mask.sum(-1, keepdim=True)
-    scale = degree.clamp(min=1).rsqrt()
-    spread = A * scale[:, :, None]
-    S = walk = spread * scale[:, None]
+    S = walk = A * _outer(degree.clamp(min=1).rsqrt())
     pair = []
     for _ in range(_WALKS - 1):
         walk = walk @ S
@@ -36,7 +59,7 @@ def features(bonds: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:
     node = torch.arange(A.shape[-1], device=A.device)
     counts = torch.stack([degree, (two_steps * A).sum(-1)]).log1p()
     valence = bonds.sum(-1).clamp(max=8) / 2
-    return torch.cat([pairs[..., pair_slot(node, node)], counts, valence]).permute(1, 2, 0), pairs, spread
+    return torch.cat([pairs[..., pair_slot(node, node)], counts, valence]).permute(1, 2, 0), pairs
 
 
 def _diffusion(A: Tensor, layout: Layout) -> list[Tensor]:

@@ -7,10 +7,11 @@ from repro.data.graphset import Vocabulary
 from repro.graphrcg import noise
 from repro.graphrcg.batches import Batch
 from repro.graphrcg.denoiser import Denoiser
-from repro.graphrcg.encoder import Encoder
+from repro.graphrcg.encoder import Encoder, Handmade
 from repro.graphrcg.prior import Prior
 from repro.graphrcg.representation import RepresentationGenerator
 from repro.graphrcg.settings import Settings
+from repro.graphrcg.transformer import Transformer
 
 
 class GraphRCG(nn.Module):
@@ -19,10 +20,10 @@ class GraphRCG(nn.Module):
         self.vocabulary, self.settings = vocabulary, settings
         classes = len(vocabulary.nodes), len(vocabulary.edges) + 1
         self.prior = Prior(vocabulary, largest)
-        self.denoiser = Denoiser(*classes, settings)
-        if settings.code_size:
-            self.encoder = Encoder(*classes, settings.code_size)
-            self.generator = RepresentationGenerator(settings.code_size)
+        self.denoiser = (Denoiser if settings.network == "fast" else Transformer)(*classes, settings)
+        if size := settings.code_size:
+            self.encoder = Encoder(*classes, size) if settings.code == "learned" else Handmade(size)
+            self.generator = RepresentationGenerator(size, settings.generator_blocks, settings.generator_width)
 
     @property
     def device(self) -> torch.device:
@@ -42,11 +43,13 @@ class GraphRCG(nn.Module):
         """Logits of the clean nodes and edges (Eq. 7).
 
         Bayes' rule gives the part that an entry's own noisy class explains, log q(z_t | z_0) + log p(z_0).
-        The network adds what the rest of the graph says.
+        The fast network adds what the rest of the graph says.
         """
         if guide is None:
             guide = alpha.new_zeros(len(alpha), 1 + self.settings.code_size)
         x, e = self.denoiser(*self.prior.one_hot(noisy), noisy.layout, alpha, guide)
+        if self.settings.network == "transformer":
+            return x, e
         px, pe = self.prior.marginals(noisy.sizes)
 
         def own(zt: Tensor, p: Tensor) -> Tensor:

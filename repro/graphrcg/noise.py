@@ -5,14 +5,19 @@ from the marginal p. Classes z are [B, N], distributions [K, B, N], p [K, B, 1],
 """
 
 import torch
-from torch import Tensor
+from torch import Generator, Tensor
+
+CLEANEST = 0.9999  # the highest signal level that a network is shown
 
 
-def signal_level(u: Tensor, shape: tuple[float, float]) -> Tensor:
+def signal_level(u: Tensor, shape: tuple[float, float], schedule: str = "power") -> Tensor:
     """Map time u, from 0 (noise) to 1 (data), to alpha = 1 - (1 - u^a)^b.
 
     Evenly spaced times crowd toward noise when a > 1, and toward the data when b > 1.
+    The paper's cosine schedule has no shape.
     """
+    if schedule == "cosine":
+        return torch.sin(u * torch.pi / 2) ** 2
     a, b = shape
     return 1 - (1 - u**a) ** b
 
@@ -26,10 +31,10 @@ def one_hot(z: Tensor, classes: int) -> Tensor:
     return (z == torch.arange(classes, device=z.device)[:, None, None]).float()
 
 
-def draw(weights: Tensor) -> Tensor:
+def draw(weights: Tensor, random: Generator | None = None) -> Tensor:
     """One class for each entry, in proportion to `weights`."""
     total = weights.cumsum(0)
-    return (total[:-1] <= torch.rand_like(total[-1]) * total[-1]).sum(0)
+    return (total[:-1] <= torch.rand(total.shape[1:], generator=random, device=total.device) * total[-1]).sum(0)
 
 
 def forward(z0: Tensor, alpha: Tensor, p: Tensor) -> Tensor:
@@ -45,14 +50,14 @@ def likelihood(zt: Tensor, alpha: Tensor, p: Tensor) -> Tensor:
 
 def posterior(zt: Tensor, z0: Tensor, alpha_t: Tensor, alpha_s: Tensor, p: Tensor) -> Tensor:
     """q(z_s | z_t, z_0), proportional to q(z_t | z_s) q(z_s | z_0), for alpha_s > alpha_t."""
-    joint = likelihood(zt, alpha_t / alpha_s, p) * forward(z0, alpha_s, p)
-    return joint / joint.sum(0)
+    return reverse(zt, one_hot(z0, len(p)), alpha_t, alpha_s, p, eta=0.0)
 
 
-def reverse_step(zt: Tensor, logits: Tensor, alpha_t: Tensor, alpha_s: Tensor, p: Tensor, eta: float) -> Tensor:
-    """Draw a clean class from the prediction, then z_s from the posterior or, with chance eta, from q(z_s | z_0).
+def reverse(zt: Tensor, belief: Tensor, alpha_t: Tensor, alpha_s: Tensor, p: Tensor, eta: float) -> Tensor:
+    """The distribution of z_s: the posterior or, with chance eta, q(z_s | z_0), averaged over a `belief` about z_0.
 
     Fresh noise forgets z_t, which lets later steps undo an early mistake.
     """
-    z0 = draw(logits.softmax(0))
-    return draw(torch.lerp(posterior(zt, z0, alpha_t, alpha_s, p), forward(z0, alpha_s, p), eta))
+    weight = belief / likelihood(zt, alpha_t, p)
+    exact = likelihood(zt, alpha_t / alpha_s, p) * torch.lerp(p * weight.sum(0), weight, alpha_s)
+    return torch.lerp(exact, torch.lerp(p, belief, alpha_s), eta)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from math import inf
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
 from repro.data.graphset import GraphSet
@@ -14,6 +15,7 @@ from repro.graphrcg.batches import Batch, Bucket, make_buckets
 from repro.graphrcg.encoder import whitening
 from repro.graphrcg.model import GraphRCG, as_guide
 from repro.graphrcg.representation import perturb
+from repro.training.optimiser import ADAM_SHARE
 from repro.training.stage import Objective, Stage
 
 _CODES = 20_000  # the representation generator learns from at most this many graphs
@@ -29,13 +31,14 @@ def encoder_loss(model: GraphRCG, graphs: Batch, repair: float = 1.0) -> Tensor:
 def denoiser_loss(model: GraphRCG, graphs: Batch) -> Tensor:
     """L_GG (Eq. 9) and L_AG (Eq. 10), summed over the batch."""
     settings, layout = model.settings, graphs.layout
-    alpha = noise.signal_level(noise.stratified(len(graphs.sizes), model.device), settings.noise_shape)
-    alpha = alpha.clamp(max=0.9999)
+    u = noise.stratified(len(graphs.sizes), model.device)
+    alpha = noise.signal_level(u, settings.noise_shape, settings.schedule).clamp(max=noise.CLEANEST)
     guide = None
-    if settings.code_size:
+    if settings.code_size and settings.guidance != "gradient":
         with torch.no_grad():
-            level = model.code_level(alpha)
-            h = model.generator(perturb(model.encode(graphs), level), level, graphs.sizes)
+            h, level = model.encode(graphs), model.code_level(alpha)
+            if settings.guidance == "stepwise":
+                h = model.generator(perturb(h, level), level, graphs.sizes)
         guided = (torch.rand_like(alpha) >= settings.code_dropout).float()
         guide = as_guide(h) * guided[:, None]
 
@@ -43,7 +46,7 @@ def denoiser_loss(model: GraphRCG, graphs: Batch) -> Tensor:
     loss = -(x.gather(0, graphs.nodes[None])[0] * layout.mask).sum(-1)
     loss = loss - (e.gather(0, graphs.edges[None])[0] * layout.edge_mask).sum(-1)
     loss = loss / (1 - settings.emphasis * alpha)
-    if settings.code_size and settings.alignment:
+    if guide is not None and settings.alignment:
         # Soft graphs lie outside what the encoder has seen, so far-off codes get a bounded gradient.
         gap = 2 * F.huber_loss(model.encoder(x.exp(), e.exp(), layout), h, reduction="none").mean(-1)
         loss = loss + settings.alignment * guided * graphs.sizes * gap
@@ -64,14 +67,22 @@ def encode_all(model: GraphRCG, graphs: GraphSet) -> Tensor:
 def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[Stage]:
     """Algorithm 2, then Algorithm 1. Each stage is set up once the one before it has been trained."""
     settings, device = model.settings, model.device
-    model.prior.fit(train)
-    if settings.code_size:
+    model.prior.fit(train, settings.edge_trend)
+    # A stage's rate is Muon's. Under Adam, every network has the one rate and no early end.
+    muon = settings.optimiser == "muon"
+    rate = settings.learning_rate if muon else settings.learning_rate / ADAM_SHARE
+
+    def early(name: str, module: nn.Module, objective: Objective, share: float, steps: int) -> Stage:
+        return Stage(name, module, objective, 0.02 if muon else rate, share=share, most_steps=steps if muon else inf)
+
+    if settings.code_size and settings.code == "learned":
         # The covariance needs many different graphs in a batch, so these buckets are few and wide.
         wide = make_buckets(train, int(np.clip(len(train) // 64, 1, 4)), device)
         counts = [max(4, min(4 * settings.code_size, 2**22 // bucket.n**2)) for bucket in wide]
-        objective = _over(wide, counts, partial(encoder_loss, model))
-        yield Stage("encoder", model.encoder, objective, share=0.08, most_steps=600, learning_rate=0.02)
+        objective = _over(wide, counts, partial(encoder_loss, model, repair=settings.whitening))
+        yield early("encoder", model.encoder, objective, 0.08, 600)
 
+    if settings.code_size:
         some = train.select(np.random.default_rng(0).permutation(len(train))[:_CODES])
         codes = model.encoder.standardise(partial(encode_all, model, some))
         sizes = torch.as_tensor(some.sizes, device=device)
@@ -80,8 +91,7 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
             chosen = torch.randint(len(codes), (256,), device=device)
             return model.generator.loss(codes[chosen], sizes[chosen])
 
-        objective = Objective([generator_loss], [1.0])
-        yield Stage("representation", model.generator, objective, share=0.06, most_steps=3000, learning_rate=0.02)
+        yield early("representation", model.generator, Objective([generator_loss], [1.0]), 0.06, 3000)
 
     def denoising(graphs: GraphSet) -> Objective:
         buckets = make_buckets(graphs, settings.buckets, device)
@@ -89,13 +99,14 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
         counts = [count - count % 8 if count > 16 else count for count in counts]  # for tensor cores
         return _over(buckets, counts, lambda batch: denoiser_loss(model, batch) / settings.batch_nodes)
 
+    hidden = [p for name, p in model.denoiser.blocks.named_parameters() if p.ndim == 2 and "modulate" not in name]
     yield Stage(
         "denoiser",
         model.denoiser,
         denoising(train),
         validation=denoising(val) if val else None,
-        matrices=model.denoiser.hidden_matrices(),
-        learning_rate=settings.learning_rate,
+        matrices=hidden if muon else (),
+        learning_rate=rate,
         weight_decay=settings.weight_decay,
     )
 

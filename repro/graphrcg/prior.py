@@ -2,12 +2,11 @@
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Generator, Tensor, nn
 
 from repro.data.graphset import GraphSet, Vocabulary
 from repro.graphrcg import noise
 from repro.graphrcg.batches import Batch
-from repro.graphrcg.pairs import Layout
 
 
 class Prior(nn.Module):
@@ -27,17 +26,17 @@ class Prior(nn.Module):
         self.register_buffer("node_marginal", torch.zeros(len(vocabulary.nodes)))
         self.register_buffer("edge_marginal", torch.zeros(len(vocabulary.edges) + 1, largest + 1))
 
-    def fit(self, graphs: GraphSet) -> None:
+    def fit(self, graphs: GraphSet, edge_trend: bool = True) -> None:
         counts = np.bincount(graphs.sizes)
         n = np.arange(len(counts)).clip(min=2)
         pairs = counts * n * (n - 1) / 2
         edges = np.bincount(graphs.sizes, graphs.edge_counts)
         seen = edges > 0
         slope = 0.0
-        if seen.sum() > 1:
+        if edge_trend and seen.sum() > 1:
             slope = np.polyfit(np.log(n[seen]), np.log(edges[seen] / pairs[seen]), 1, w=np.sqrt(counts[seen]))[0]
         trend = n ** np.clip(slope, -1.0, 0.0)
-        density = (trend * edges.sum() / (trend @ pairs)).clip(1e-4, 0.99)
+        density = (trend * edges.sum() / (trend @ pairs)).clip(1e-4, 1 - 1e-4)
         labels = _shares(graphs.edges[:, 2] - 1, len(self.edge_marginal) - 1)
         self.size_counts.copy_(torch.from_numpy(counts))
         self.node_marginal.copy_(torch.from_numpy(_shares(graphs.nodes, len(self.node_marginal))))
@@ -48,22 +47,19 @@ class Prior(nn.Module):
         known = sizes.clamp(max=len(self.size_counts) - 1)
         return self.node_marginal[:, None, None].expand(-1, len(sizes), 1), self.edge_marginal[:, known, None]
 
-    def draw_sizes(self, count: int) -> Tensor:
-        return torch.multinomial(self.size_counts, count, replacement=True)
+    def draw_sizes(self, count: int, least: int = 1) -> Tensor:
+        """Sizes as common as in the training data, among those of `least` or more; failing any, `least` itself."""
+        if least >= len(self.size_counts):
+            return torch.full((count,), least, device=self.size_counts.device)
+        return least + torch.multinomial(self.size_counts[least:], count, replacement=True)
 
-    def corrupt(self, graphs: Batch, alpha: Tensor) -> Batch:
+    def corrupt(self, graphs: Batch, alpha: Tensor, random: Generator | None = None) -> Batch:
         """G_t ~ q(G_t | G_0) at signal levels alpha [B]."""
         px, pe = self.marginals(graphs.sizes)
         return graphs._replace(
-            nodes=noise.draw(noise.forward(graphs.nodes, alpha[:, None], px)),
-            edges=noise.draw(noise.forward(graphs.edges, alpha[:, None], pe)),
+            nodes=noise.draw(noise.forward(graphs.nodes, alpha[:, None], px), random),
+            edges=noise.draw(noise.forward(graphs.edges, alpha[:, None], pe), random),
         )
-
-    def pure_noise(self, sizes: Tensor) -> Batch:
-        layout = Layout.of(sizes, int(sizes.max()))
-        px, pe = self.marginals(sizes)
-        nodes, edges = px.expand(-1, *layout.mask.shape), pe.expand(-1, *layout.pair_mask.shape)
-        return Batch(noise.draw(nodes), noise.draw(edges), sizes, layout)
 
     def one_hot(self, graphs: Batch) -> tuple[Tensor, Tensor]:
         return noise.one_hot(graphs.nodes, len(self.node_marginal)), noise.one_hot(

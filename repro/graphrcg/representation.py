@@ -3,17 +3,16 @@
 from itertools import pairwise
 
 import torch
-from torch import Tensor, nn
+from torch import Generator, Tensor, nn
 from torch.nn import functional as F
 
 from repro.graphrcg.denoiser import norm, zeroed
 
-_WIDTH = 96
 
-
-def perturb(h0: Tensor, level: Tensor) -> Tensor:
+def perturb(h0: Tensor, level: Tensor, random: Generator | None = None) -> Tensor:
     """h_t = sqrt(level) h_0 + sqrt(1 - level) epsilon (Eq. 1)."""
-    return level.sqrt()[:, None] * h0 + (1 - level).sqrt()[:, None] * torch.randn_like(h0)
+    epsilon = torch.randn(h0.shape, generator=random, device=h0.device)
+    return level.sqrt()[:, None] * h0 + (1 - level).sqrt()[:, None] * epsilon
 
 
 def ddim_step(ht: Tensor, h0: Tensor, level_t: Tensor, level_s: Tensor) -> Tensor:
@@ -25,15 +24,14 @@ def ddim_step(ht: Tensor, h0: Tensor, level_t: Tensor, level_s: Tensor) -> Tenso
 class RepresentationGenerator(nn.Module):
     """A residual MLP that estimates h_0. It is told the graph's size, so that h suits the n that was drawn."""
 
-    def __init__(self, code_size: int, blocks: int = 3) -> None:
+    def __init__(self, code_size: int, blocks: int = 3, width: int = 96) -> None:
         super().__init__()
-        self.context = nn.Sequential(nn.Linear(4, _WIDTH), nn.SiLU(), nn.Linear(_WIDTH, _WIDTH))
-        self.embed = nn.Linear(code_size, _WIDTH)
+        self.context = nn.Sequential(nn.Linear(4, width), nn.SiLU(), nn.Linear(width, width))
+        self.embed = nn.Linear(code_size, width)
         self.blocks = nn.ModuleList(
-            nn.Sequential(nn.Linear(_WIDTH, _WIDTH), nn.SiLU(), zeroed(nn.Linear(_WIDTH, _WIDTH)))
-            for _ in range(blocks)
+            nn.Sequential(nn.Linear(width, width), nn.SiLU(), zeroed(nn.Linear(width, width))) for _ in range(blocks)
         )
-        self.out = zeroed(nn.Linear(_WIDTH, code_size))
+        self.out = zeroed(nn.Linear(width, code_size))
 
     def forward(self, ht: Tensor, level: Tensor, sizes: Tensor) -> Tensor:
         signal, spread = level.sqrt(), (1 - level).sqrt()
@@ -49,9 +47,9 @@ class RepresentationGenerator(nn.Module):
         level = torch.sin(torch.rand(len(h0), device=h0.device) * torch.pi / 2) ** 2
         return F.mse_loss(self(perturb(h0, level), level, sizes), h0)
 
-    def path(self, sizes: Tensor, levels: Tensor) -> Tensor:
-        """The estimate of h_0 at each of the rising `levels`, from pure noise: [steps, B, code_size]."""
-        h = torch.randn(len(sizes), self.out.out_features, device=sizes.device)
+    def path(self, sizes: Tensor, levels: Tensor, start: Tensor | None = None) -> Tensor:
+        """The estimate of h_0 at each of the rising `levels`, from `start` or pure noise: [steps, B, code_size]."""
+        h = torch.randn(len(sizes), self.out.out_features, device=sizes.device) if start is None else start
         estimates = []
         for now, after in pairwise(levels):
             estimates.append(self(h, now.expand(len(sizes)), sizes))

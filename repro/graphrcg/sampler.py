@@ -1,55 +1,124 @@
 """Sampling with step-wise guidance (GraphRCG Eq. 11): the graph and its representation denoise together."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Generator, Tensor
 
-from repro.data.graphset import GraphSet
-from repro.graphrcg import noise
-from repro.graphrcg.batches import Batch
+from repro.data.graphset import GraphSet, Integers
+from repro.graphrcg import guidance, noise
+from repro.graphrcg.batches import Batch, pad
 from repro.graphrcg.model import GraphRCG, as_guide
+from repro.graphrcg.pairs import Layout
 from repro.graphrcg.settings import Settings
+from repro.training import devices
 
 # Entries of n x (n + 16) in a batch. A CPU is fastest when a batch fits its cache, a GPU when it is full.
 _BATCH_ENTRIES = {"cpu": 2**15, "cuda": 2**22}
 
 
+@dataclass(frozen=True)
+class Steering:
+    """What is asked of each sample, row by row. By default, nothing."""
+
+    like: GraphSet | None = None  # examples of the samples' sizes; both chains start from them, noised
+    strength: float = 0.0  # the signal level that they are noised to
+    keep: GraphSet | None = None  # the subgraphs on the samples' first nodes
+    codes: Tensor | None = None  # [steps or 1, count, code_size], in place of the representation generator's path
+
+    def select(self, rows: Integers) -> "Steering":
+        like, keep = (None if graphs is None else graphs.select(rows) for graphs in (self.like, self.keep))
+        return Steering(like, self.strength, keep, None if self.codes is None else self.codes[:, rows])
+
+
+FREE = Steering()
+
+
+def levels(settings: Settings, start: float = 0.0) -> Tensor:
+    """The signal levels that a sample passes through, from `start` on."""
+    u = torch.linspace(0, 1, settings.steps + 1)
+    alphas = noise.signal_level(u, settings.step_shape, settings.schedule).clamp(max=noise.CLEANEST)
+    return torch.cat([torch.tensor([start]), alphas[1:][alphas[1:] > start]])
+
+
 @torch.inference_mode()
-def denoise(model: GraphRCG, sizes: Tensor, settings: Settings) -> Iterator[Batch]:
-    """The graphs at each signal level, from pure noise to the finished samples."""
-    levels = noise.signal_level(torch.linspace(0, 1, settings.steps + 1), settings.step_shape)
-    levels = levels.clamp(max=0.9999)
-    alphas = levels.to(model.device)
-    guided = int((levels[:-1] < settings.release).sum()) if settings.code_size else 0
-    if guided:
-        guides = as_guide(model.generator.path(sizes, model.code_level(alphas[: guided + 1])))
-    px, pe = model.prior.marginals(sizes)
+def denoise(
+    model: GraphRCG, sizes: Tensor, settings: Settings, steering: Steering = FREE, random: Generator | None = None
+) -> Iterator[Batch]:
+    """The graphs at each signal level, from noise to the finished samples."""
+    alphas, n = levels(settings, steering.strength), int(sizes.max())
+    steps, guided = len(alphas) - 1, int((alphas[:-1] < settings.release).sum()) if settings.code_size else 0
+    alphas = alphas.to(model.device)
+    like, keep = (None if given is None else pad(given, n, model.device) for given in (steering.like, steering.keep))
+    if steering.codes is not None:
+        codes = steering.codes.expand(steps, -1, -1)
+    elif guided:
+        needed = alphas if settings.guidance == "fixed" else alphas[: guided + 1]
+        codes = guidance.code_path(model, sizes, needed, settings, like, random)
+    marginals = model.prior.marginals(sizes)
 
-    graphs = model.prior.pure_noise(sizes)
-    yield graphs
-    for k in range(settings.steps):
-        now, after = alphas[k], alphas[k + 1]
-        x, e = model.predict(graphs, now.expand(len(sizes)), guides[k] if k < guided else None)
-        if k == settings.steps - 1:
-            graphs = graphs._replace(nodes=x.argmax(0), edges=e.argmax(0))
+    graphs = model.prior.corrupt(like or _blank(sizes, n), alphas[:1], random)
+    for k in range(steps):
+        yield (graphs := _holding(graphs, keep))
+        by_gradient = settings.guidance == "gradient"
+        guide = as_guide(codes[k]) if k < guided and not by_gradient else None
+        logits = model.predict(graphs, alphas[k].expand(len(sizes)), guide)
+        if k == steps - 1:
+            nodes, edges = (one.argmax(0) for one in logits)
         else:
-            graphs = graphs._replace(
-                nodes=noise.reverse_step(graphs.nodes, x, now, after, px, settings.eta),
-                edges=noise.reverse_step(graphs.edges, e, now, after, pe, settings.eta),
-            )
-        yield graphs
+            weights = [
+                noise.reverse(z, one.softmax(0), alphas[k], alphas[k + 1], p, settings.eta)
+                for z, one, p in zip(graphs[:2], logits, marginals, strict=True)
+            ]
+            if k < guided and by_gradient:
+                weights = list(map(torch.mul, weights, guidance.tilt(model, graphs, codes[k], settings.gradient_scale)))
+            nodes, edges = (noise.draw(one, random) for one in weights)
+        graphs = graphs._replace(nodes=nodes, edges=edges)
+    yield _holding(graphs, keep)
 
 
-def sample(model: GraphRCG, count: int, settings: Settings, advance: Callable[[int], object] = int) -> GraphSet:
-    """`count` independent graphs, made in batches of like size. `advance` hears how many each batch finished."""
-    sizes, order = model.prior.draw_sizes(count).sort(descending=True, stable=True)
+def _blank(sizes: Tensor, n: int) -> Batch:
+    layout = Layout.of(sizes, n)
+    return Batch(torch.zeros_like(layout.mask).long(), torch.zeros_like(layout.pair_mask).long(), sizes, layout)
+
+
+def _holding(graphs: Batch, keep: Batch | None) -> Batch:
+    """The graphs with the kept subgraphs on their first nodes, free of noise."""
+    if keep is None:
+        return graphs
+    return graphs._replace(
+        nodes=torch.where(keep.layout.mask > 0, keep.nodes, graphs.nodes),
+        edges=torch.where(keep.layout.pair_mask > 0, keep.edges, graphs.edges),
+    )
+
+
+def sample(
+    model: GraphRCG,
+    sizes: Tensor,
+    settings: Settings,
+    steering: Steering = FREE,
+    advance: Callable[[int], object] = int,
+) -> GraphSet:
+    """Independent graphs of these sizes, made in batches of like size. `advance` hears how many each batch finished.
+
+    Each batch has a seed of its own, so the result does not depend on how many are made side by side.
+    """
+    counts = sizes.cpu().numpy()
+    order = np.argsort(-counts, kind="stable")
+    batches, start = [], 0
+    while start < len(order):
+        n = int(counts[order[start]])
+        batches.append(order[start : start + max(1, _BATCH_ENTRIES[model.device.type] // (n * (n + 16)))])
+        start += len(batches[-1])
+
+    def steps(rows: Integers, seed: int) -> Iterator[Batch]:
+        return denoise(model, sizes[rows], settings, steering.select(rows), Generator(model.device).manual_seed(seed))
+
     made: list = []
-    while len(made) < count:
-        rest = sizes[len(made) :]
-        n = int(rest[0])
-        batch = rest[: max(1, _BATCH_ENTRIES[model.device.type] // (n * (n + 16)))]
-        made += deque(denoise(model, batch, settings), maxlen=1)[0].unpack()
-        advance(len(batch))
+    seeds = torch.randint(devices.MAX_SEED, (len(batches),)).tolist()
+    for batch in devices.finish(list(map(steps, batches, seeds)), model.device):
+        made += batch.unpack()
+        advance(len(batch.sizes))
     return GraphSet.pack((made[k] for k in order.argsort().tolist()), model.vocabulary)

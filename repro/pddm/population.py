@@ -7,6 +7,7 @@ from scipy.stats import rankdata
 from torch import Tensor, nn
 
 from repro.data.cascadeset import Cascades, Users
+from repro.data.graphset import Integers
 
 _KNOTS = 64
 _LEVELS = (np.arange(_KNOTS) + 0.5) / _KNOTS
@@ -36,9 +37,11 @@ class Population(nn.Module):
                 self.correlation[k] = torch.from_numpy(covariance / np.outer(spread, spread))
                 self.knots[k] = torch.from_numpy(np.quantile(some, _LEVELS, axis=0).T)
 
-    def draw(self, count: int) -> Users:
+    def draw_sizes(self, count: int) -> Integers:
+        return np.expm1(np.interp(torch.rand(count), _LEVELS, self.knots[0, 0].cpu())).round().astype(np.int64)
+
+    def draw(self, sizes: Integers) -> Users:
         knots, correlation = self.knots.cpu().double().numpy(), self.correlation.cpu().double()
-        sizes = np.expm1(np.interp(torch.rand(count), _LEVELS, knots[0, 0])).round().astype(np.int64)
         users = Users(self.features, sizes, np.empty((sizes.sum(), len(self.features)), np.float32))
         source = np.isin(np.arange(sizes.sum()), users.starts)
         for k, chosen in enumerate([source, ~source]):

@@ -3,14 +3,20 @@
 import ctypes
 import platform
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Event
+from typing import TypeVar
 
 import torch
 
 from repro.errors import ReproError, require_known, require_whole
 
 MAX_SEED = 2**32 - 1  # PyTorch's CPU generator keeps 32 bits of a seed
+_MOST_LANES = 4  # more threads than this mostly wait for the interpreter
+
+T = TypeVar("T")
 
 
 def choose(name: str | None = None) -> torch.device:
@@ -40,16 +46,42 @@ def describe(device: torch.device) -> str:
     return f"{threads} CPU core{'s' * (threads > 1)} ({platform.machine()})"
 
 
+def chosen_seed(seed: int | None) -> int:
+    return secrets.randbits(32) if seed is None else require_whole("seed", seed, 0, MAX_SEED)
+
+
 @contextmanager
 def seeded(seed: int | None, device: torch.device) -> Iterator[None]:
     """Draw from `seed`, or from a new one, inside the block, and leave the caller's random state as it was."""
-    seed = secrets.randbits(32) if seed is None else seed
-    require_whole("seed", seed, 0, MAX_SEED)
+    seed = chosen_seed(seed)
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
-        torch.default_generator.manual_seed(int(seed))
+        torch.default_generator.manual_seed(seed)
         if device.type == "cuda":
-            torch.cuda.manual_seed(int(seed))
+            torch.cuda.manual_seed(seed)
         yield
+
+
+def finish(chains: Sequence[Iterator[T]], device: torch.device) -> Iterator[T]:
+    """The last item of each chain, in order. A CPU runs several side by side.
+
+    Small operations barely gain from a second thread, whereas whole chains gain in proportion.
+    """
+    threads, stopped = torch.get_num_threads(), Event()
+    lanes = max(1, min(threads, len(chains), _MOST_LANES if device.type == "cpu" else 1))
+
+    def last(chain: Iterator[T]) -> T:
+        for item in chain:
+            if stopped.is_set():
+                break
+        return item
+
+    pool = ThreadPoolExecutor(lanes, initializer=torch.set_num_threads, initargs=(threads // lanes,))
+    try:
+        yield from pool.map(last, chains) if lanes > 1 else map(last, chains)
+    finally:
+        stopped.set()  # so that Ctrl-C waits for one step, and not for a whole chain
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)
 
 
 def captured(steps: list[Callable[[], None]]) -> list[Callable[[], None]]:

@@ -10,7 +10,7 @@ from torch.optim.adamw import adamw
 
 from repro.training.stage import Stage
 
-_ADAM_SHARE = 0.15
+ADAM_SHARE = 0.15
 
 
 def orthogonalise(G: Tensor) -> Tensor:
@@ -78,7 +78,7 @@ class Optimiser:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.98,
-                lr=self.rate * _ADAM_SHARE,
+                lr=self.rate * ADAM_SHARE,
                 weight_decay=0.0,
                 eps=1e-8,
                 maximize=False,

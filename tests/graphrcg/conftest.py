@@ -24,10 +24,10 @@ def graphs(request):
 
 
 @pytest.fixture
-def model(graphs):
-    """Random weights everywhere: as initialised, the zeroed outputs would satisfy any law."""
+def model(graphs, request):
+    """Random weights everywhere: as initialised, the zeroed outputs would satisfy any law. It takes settings."""
     torch.manual_seed(0)
-    model = GraphRCG(graphs.vocabulary, 12, SMALL).requires_grad_(False)
+    model = GraphRCG(graphs.vocabulary, 12, SMALL.but(**getattr(request, "param", {}))).requires_grad_(False)
     model.prior.fit(graphs)
     for parameter in model.parameters():
         parameter.normal_(std=0.2)

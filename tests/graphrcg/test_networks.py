@@ -8,20 +8,21 @@ import torch
 
 from repro import data
 from repro.data.graphset import GraphSet
-from repro.graphrcg import sampler
-from repro.graphrcg.batches import Bucket, make_buckets, padded_sizes
+from repro.graphrcg.batches import make_buckets, pad, padded_sizes
 from repro.graphrcg.denoiser import Block
-from repro.graphrcg.features import features
+from repro.graphrcg.features import describe
 from repro.graphrcg.model import as_guide
+from repro.graphrcg.noise import one_hot
 from repro.graphrcg.objective import denoiser_loss
 from repro.graphrcg.pairs import Layout, pair_slot
 from repro.training import devices
 
 CPU = torch.device("cpu")
+each_network = pytest.mark.parametrize("model", [{}, dict(network="transformer", features="none")], indirect=True)
 
 
 def batch(graphs, n=None, device=CPU):
-    return Bucket.of(graphs, np.ones(len(graphs), bool), n or graphs.sizes.max(), device).take(slice(None))
+    return pad(graphs, n or graphs.sizes.max(), device)
 
 
 def outputs(model, graphs):
@@ -36,6 +37,7 @@ def close(a, b):
     torch.testing.assert_close(a, b, atol=5e-4, rtol=1e-4)
 
 
+@each_network
 @pytest.mark.parametrize("seed", range(3))
 def test_permuting_nodes_permutes_outputs(model, graphs, seed):
     for nodes, edges in graphs:
@@ -47,9 +49,10 @@ def test_permuting_nodes_permutes_outputs(model, graphs, seed):
         close(h[0], h[1])
 
 
+@each_network
 def test_padding_and_the_other_graphs_of_a_batch_are_inert(model, graphs):
     padded = batch(graphs, 15)
-    rubbish = model.prior.pure_noise(torch.full_like(padded.sizes, 15))
+    rubbish = model.prior.corrupt(padded, torch.zeros(1))
     padded = padded._replace(
         nodes=torch.where(padded.layout.mask > 0, padded.nodes, rubbish.nodes),
         edges=torch.where(padded.layout.edge_mask > 0, padded.edges, 1),
@@ -60,25 +63,6 @@ def test_padding_and_the_other_graphs_of_a_batch_are_inert(model, graphs):
         close(X[:, k, :n], x[:, 0])
         close(E[:, k, :n, :n], e[:, 0])
         close(H[k], h[0])
-
-
-def test_a_seed_repeats_and_leaves_the_global_generator_alone(model):
-    def draw(seed):
-        with devices.seeded(seed, CPU):
-            return sampler.sample(model, 12, model.settings).fingerprint
-
-    before = torch.get_rng_state()
-    assert draw(1) == draw(1) != draw(2)
-    assert torch.equal(before, torch.get_rng_state())
-
-
-def test_each_step_is_guided_by_its_own_estimate_until_the_release(model):
-    seen = []
-    model.denoiser.register_forward_pre_hook(lambda _, given: seen.append((given[3][0].item(), given[4][0])))
-    list(sampler.denoise(model, torch.tensor([6]), model.settings.but(steps=10, release=0.6)))
-    assert [bool(guide.any()) for _, guide in seen] == [alpha < 0.6 for alpha, _ in seen]
-    guides = [tuple(guide.tolist()) for alpha, guide in seen if alpha < 0.6]
-    assert len(set(guides)) == len(guides) == 4
 
 
 def test_alignment_adds_a_loss_that_reaches_the_denoiser(model, graphs):
@@ -120,8 +104,8 @@ def test_a_gpu_predicts_what_a_cpu_does(model, graphs):
 
 def test_features_tell_components_and_common_neighbours():
     graph = nx.disjoint_union_all([nx.wheel_graph(6), nx.path_graph(5), nx.empty_graph(1)])
-    A = torch.tensor(nx.to_numpy_array(graph), dtype=torch.float32)
-    _, pairs, _ = features(A[None, None], Layout.of(torch.tensor([12]), 12))
+    one = batch(data.encode([graph]))
+    pairs = describe("walks", one_hot(one.nodes, 1), one_hot(one.edges, 2), one.layout).pairs
     for i, j in itertools.combinations(graph, 2):
         found = pairs[:, 0, pair_slot(i, j)]
         assert found[5].expm1() == pytest.approx(len(list(nx.common_neighbors(graph, i, j))), abs=1e-5)

@@ -41,7 +41,7 @@ def test_a_step_with_the_exact_denoiser_lands_on_the_next_marginal(eta):
     data, p = torch.tensor([0.6, 0.0, 0.4])[:, None, None], torch.tensor([0.1, 0.7, 0.2])[:, None, None]
     now, after = torch.tensor(0.3), torch.tensor(0.8)
     zt = noise.draw(noise.forward(noise.draw(data.expand(-1, 1, 100_000)), now, p))
-    zs = noise.reverse_step(zt, (noise.likelihood(zt, now, p) * data).log(), now, after, p, eta)
+    zs = noise.draw(noise.reverse(zt, (noise.likelihood(zt, now, p) * data).log().softmax(0), now, after, p, eta))
     torch.testing.assert_close(zs.flatten().bincount() / 1e5, torch.lerp(p, data, after).flatten(), atol=0.006, rtol=0)
 
 

@@ -1,0 +1,141 @@
+"""A job is what to train, and `fit` trains it in a run's folder, or goes on with it."""
+
+import json
+import subprocess
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from filelock import FileLock, Timeout
+
+from repro.data.cascadeset import Cascades
+from repro.data.graphset import GraphSet
+from repro.data.limits import MAX_CLASSES, require_trainable
+from repro.errors import ReproError, require_whole
+from repro.graphrcg.objective import stages
+from repro.networks import GRAPHRCG
+from repro.runs import CHECKPOINT, FORMAT, INFO, SAMPLES, SCORED, WEIGHTS, Run
+from repro.storage import atomic
+from repro.training import devices
+from repro.training.loop import Budget, Trainer
+from repro.training.settings import BaseSettings
+
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class Job:
+    """Everything that decides what a run learns."""
+
+    name: str  # of the data
+    benchmark: str  # that the data are or stand in for, or ""
+    train: GraphSet | Cascades
+    val: GraphSet | Cascades | None
+    model: str
+    preset: str
+    settings: BaseSettings
+    budget: Budget
+    seed: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seed", require_whole("seed", self.seed, 0, devices.MAX_SEED))
+        if isinstance(self.train, Cascades):
+            return
+        require_trainable("The largest graph", int(self.train.sizes.max()))
+        if (classes := max(len(self.train.vocabulary.nodes), len(self.train.vocabulary.edges))) > MAX_CLASSES:
+            raise ReproError(f"The data have {classes:,} different labels, and the limit is {MAX_CLASSES}.")
+
+    def identity(self) -> dict[str, Any]:
+        """What must be the same for a run to be resumed, as it is stored."""
+        identity = {"model": self.model, "fingerprint": self.train.fingerprint, "seed": self.seed}
+        return json.loads(json.dumps(identity | {"settings": asdict(self.settings)}))
+
+
+def fit(job: Job, folder: Path, device: torch.device, *, wait: bool = False) -> Run:
+    """Train `job` in `folder`, going on from where an earlier call stopped. A larger budget trains it further.
+
+    If another process is training there, this refuses or, given `wait`, waits for it.
+    """
+    if folder.exists() and not (folder / INFO).exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
+        raise ReproError(f"{folder} exists and is not a run. Choose a new or empty folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / _LOCK, timeout=-1 if wait else 0):
+            run = _resume(job, folder) if (folder / INFO).exists() else _begin(job, folder)
+            if not _finished(run, job.budget):
+                _train(run, job, device)
+            return run
+    except Timeout:
+        raise ReproError(f"Another process is training in {folder}.") from None
+
+
+def _begin(job: Job, folder: Path) -> Run:
+    info = {"format": FORMAT, "data": job.name, "benchmark": job.benchmark, "preset": job.preset, **job.identity()}
+    info |= {"graphs": len(job.train), "largest": int(job.train.sizes.max())}
+    if isinstance(job.train, Cascades):
+        info["features"] = job.train.users.features
+    else:
+        info["vocabulary"] = asdict(job.train.vocabulary)
+    run = Run(folder, json.loads(json.dumps(info | {"commit": _commit(), "torch": torch.__version__})))
+    run.untrained()  # settings that cannot make a network must not leave a run behind
+    run.save()
+    return run
+
+
+def _resume(job: Job, folder: Path) -> Run:
+    run = Run.open(folder)
+    info = run.info
+    stored = {"model": info["model"], "data": info["fingerprint"], "seed": info["seed"], **asdict(run.settings)}
+    asked = {"model": job.model, "data": job.train.fingerprint, "seed": job.seed, **asdict(job.settings)}
+    if changed := [name for name in asked if name in stored and asked[name] != stored[name]]:
+        raise ReproError(
+            f"{folder} holds a run that differs in {', '.join(changed)}. To resume it, repeat its data "
+            f"({info['data']}), preset ({info['preset']}), seed ({info['seed']}) and settings. "
+            "Otherwise choose another folder."
+        )
+    if (folder / WEIGHTS).exists() and not (folder / CHECKPOINT).exists() and not _finished(run, job.budget):
+        raise ReproError(f"{folder} has weights but no checkpoint, so it cannot be trained further.")
+    return run
+
+
+def _finished(run: Run, budget: Budget) -> bool:
+    """Whether the run has used this budget, or was given it and had nothing more to learn."""
+    spent = run.info.get("steps", 0), run.info.get("minutes", 0) * 60
+    given = asdict(budget) in run.info.get("budgets", [])[-1:]
+    return (run.folder / WEIGHTS).exists() and (given or budget.used(*spent) >= 1 - 1e-9)
+
+
+def _train(run: Run, job: Job, device: torch.device) -> None:
+    model = run.untrained().to(device)
+    plan = stages if job.model == GRAPHRCG else type(model).stages
+    trainer = Trainer(model, job.budget, run.folder / CHECKPOINT)
+    history = trainer.fit(plan(model, job.train, job.val), job.seed)  # type: ignore[arg-type]
+    if SCORED & run.info.keys():  # they describe the weights that are about to be replaced
+        run.info = {name: value for name, value in run.info.items() if name not in SCORED}
+        run.save()
+        (run.folder / SAMPLES[run.kind]).unlink(missing_ok=True)
+    # Half precision halves the file. The prior's counts and the encoder's scale need the full range.
+    halved = {name: parameter.half() for name, parameter in model.named_parameters()}
+    with atomic(run.folder / WEIGHTS) as scratch:
+        scratch.write_bytes(safetensors.torch.save(model.state_dict() | halved))
+    run.info |= {
+        "hardware": devices.describe(device),
+        "parameters": sum(parameter.numel() for parameter in halved.values()),
+        "budgets": history.budgets,
+        "steps": history.steps,
+        "minutes": history.seconds / 60,
+        "compile_minutes": history.compile_seconds / 60,
+        "curves": history.curves,
+    }
+    run.save()
+
+
+def _commit() -> str | None:
+    """The commit of this code, if it runs from a checkout."""
+    root = Path(__file__).parents[1]
+    if not (root / ".git").exists():
+        return None
+    command = ["git", "-C", str(root), "rev-parse", "--short=12", "HEAD"]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None
