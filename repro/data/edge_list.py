@@ -17,7 +17,7 @@ from repro.data.schema import Schema
 from repro.data.simple import LABEL, Record, edge_array
 
 _WHOLE = r'\(.*?\)|\{.*\}|".*?"'  # fields that may hold separators: a tuple, attributes and quoted text
-_COMMENT = re.compile(r"^\s*[#%].*|\s#\s.*")
+_COMMENT = re.compile(r"^\s*([#%]|sep=).*|\s#\s.*")
 _SOURCES, _TARGETS = (set(map(table.key, names)) for names in (SOURCES, TARGETS))
 
 log = logging.getLogger("repro")
@@ -28,6 +28,8 @@ def read(path: Path) -> Iterator[nx.Graph]:
     require_size(path, lines=3 * MAX_READ_EDGES)
     with reading(path, "rt", encoding="utf-8-sig") as file:
         graph = assemble(_rows(file, path), path)
+    if graph.number_of_edges() and not graph.degree[first := next(iter(graph))]:
+        log.warning("%s starts with %r, which is read as a node. If it is a title, put # before it.", path, first)
     if len(graph):
         yield graph
 

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,17 @@ if TYPE_CHECKING:
 GRAPHS = ("graph", "graph_id", "graph_index", "graph_idx", "graph_name", "graph_number", "graph_no", "id_graph", "gid")
 GRAPHS += ("network", "network_id", "network_name", "sample", "sample_id", "g")
 
-_NO_NODE = ("NA", "N/A", "NaN", "nan", "NULL", "null", "None")  # how programs spell an empty cell among numbers
+_EMPTY = (
+    "",
+    "NA",
+    "N/A",
+    "#N/A",
+    "NaN",
+    "nan",
+    "NULL",
+    "null",
+    "None",
+)  # how programs spell an empty cell among numbers
 _END = re.compile(r"(?i)(?:(source|src|from)|target|dst|tgt|to)[ _.-](.+)")  # a column about an edge's end
 
 log = logging.getLogger("repro")
@@ -40,13 +51,14 @@ def read(path: Path, keys: tuple[str | None, str, str]) -> Iterator[nx.Graph]:
     """The graphs in order of their first rows, which need not be together. Without a graph column, there is one."""
     graph, source, target = keys
     rows = table.read(path, [name for name in keys if name], others=True)
-    if len(gaps := rows.index[(rows[source] == "") | (rows[graph or source] == "")]):
+    lines, filled = rows.index.to_numpy(), (rows[source] != "") & (rows[graph or source] != "")
+    (sources, u), (targets, v) = (_ids(rows.pop(name).where(filled, ""), path) for name in (source, target))
+    members = _ids(rows.pop(graph).where(filled, ""), path)[0] if graph else np.zeros(len(rows), int)
+    members[sources < 0] = -1
+    if len(gaps := lines[members < 0]):
         shown = ", ".join(map(str, gaps[:5]))
         log.warning("Skipped %d rows of %s that have no graph or no source, on lines %s.", len(gaps), path, shown)
-        rows = rows.drop(gaps)
-    lines, members = rows.index.to_numpy(), rows.pop(graph).factorize()[0] if graph else np.zeros(len(rows), int)
-    u, v = _nodes(rows.pop(source)), _nodes(rows.pop(target))
-    alone = np.equal(v, None)  # type: ignore[call-overload]
+    alone = targets < 0
     ends = {name: match for name in rows if (match := _END.fullmatch(name))}
     paired = [match[2] for match in ends.values()]
     sides: list[dict[str, Any]] = [{}, {}]
@@ -63,9 +75,10 @@ def read(path: Path, keys: tuple[str | None, str, str]) -> Iterator[nx.Graph]:
                     yield lines[k], nodes[k], None, _record(columns, k)
             yield lines[k], u[k], v[k], _record(own, k)
 
-    order, stops = members.argsort(kind="stable"), np.bincount(members).cumsum()
-    for start, stop in zip([0, *stops], stops, strict=False):
-        yield assemble(parts(order[start:stop]), path)
+    order, stops = members.argsort(kind="stable"), np.bincount(members + 1).cumsum()
+    for start, stop in pairwise(stops):
+        if start < stop:
+            yield assemble(parts(order[start:stop]), path)
 
 
 def require(schema: Schema) -> None:
@@ -92,12 +105,19 @@ def write(graphs: Iterable[nx.Graph], path: Path, schema: Schema) -> None:
     table.write(path, ["graph", "source", "target", *names], rows())
 
 
-def _nodes(column: "pd.Series") -> Any:
-    """[rows], each row's node or None."""
+def _ids(column: "pd.Series", path: Path) -> tuple[Any, Any]:
+    """[rows] twice: a code for each row's graph or node, or -1 where there is none, and its name, or None."""
     codes, texts = column.factorize()
-    nodes = [node_id(text) for text in texts.tolist()]
-    numbered = all(isinstance(node, int) or node in ("", *_NO_NODE) for node in nodes)
-    return np.array([None if node == "" or (numbered and node in _NO_NODE) else node for node in nodes], object)[codes]
+    names = [node_id(text) for text in texts.tolist()]
+    words = [name for name in names if isinstance(name, str) and name not in _EMPTY]
+    if 0 < 2 * len(words) < len(names) - names.count(""):
+        line = column.index[np.argmax(codes == names.index(words[0]))]
+        log.warning("%s, line %d: %r is taken for a name, though most in its column are numbers.", path, line, words[0])
+    empty = ("",) if words else _EMPTY
+    kept = [None if name in empty else name for name in names]
+    places: dict[Any, int] = {None: -1}  # 1 and 1.0 are one
+    merged = np.array([places.setdefault(name, len(places) - 1) for name in kept], np.int32)
+    return merged[codes], np.array(kept, object)[codes]
 
 
 def _values(name: str, column: "pd.Series", where: Any = True) -> Any:

@@ -87,6 +87,8 @@ def encode(graphs: Iterable[nx.Graph], vocabulary: Vocabulary | None = None, *, 
     if lost := nodes.others(names[0]) + edges.others(names[1]):
         lacking, reasons = ", ".join(sorted({name for name, _ in lost})), "; ".join(reason for _, reason in lost)
         log.warning("Samples will lack: %s. Only categories are learned, and %s.", lacking, reasons)
+    for name, one, other in (*nodes.lookalikes(names[0]), *edges.lookalikes(names[1])):
+        log.warning("The values %a and %a of %r look alike, and are learned as two categories.", one, other, name)
     (node_values, x), (edge_values, e) = nodes.combinations(names[0]), edges.combinations(names[1])
     vocabulary = vocabulary or labels.vocabulary_of(names, node_values, edge_values)
     node_classes, edge_classes = labels.records(vocabulary)

@@ -11,11 +11,13 @@ from repro.data.limits import require_readable
 
 def parse(line: bytes) -> nx.Graph:
     """One line's graph. A malformed line raises `ValueError`."""
-    fields = json.loads(line)
     try:
+        fields = json.loads(line)
         edges = "links" if "links" in fields else "edges"  # networkx wrote "links" before version 3.6
         require_readable(len(fields["nodes"]), len(fields[edges]))
         graph = nx.node_link_graph(fields, multigraph=False, edges=edges)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"a line must be one JSON object ({error.msg}, at character {error.colno})") from None
     except (AttributeError, KeyError, TypeError) as error:
         raise ValueError('a node-link object has "nodes", and "edges" with a "source" and a "target"') from error
     if graph.number_of_edges() != len(fields[edges]):

@@ -2,8 +2,9 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import networkx as nx
 import numpy as np
@@ -92,6 +93,16 @@ class Survey:
         unused = {name: "is new to the model" for name, column in self.columns.items() if len(column.index) > 1}
         faults = (unused | self.faults).items()
         return sorted((str(name), f"the {self.scope}s' {name!r} {why}") for name, why in faults if name not in learned)
+
+    def lookalikes(self, names: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
+        """An attribute with two values that differ only in letter case, spacing or the form of their characters."""
+        for name in self.columns.keys() & names:
+            seen: dict[str, Any] = {}
+            for value in filter(None, self.columns[name].index):
+                looks = " ".join(normalize("NFKC", str(value)).casefold().split())
+                if (other := seen.setdefault(looks, value)) != value:
+                    yield name, other, value
+                    break
 
     def combinations(self, names: Sequence[str]) -> tuple[list[Values], Integers]:
         """The combinations of values that occur, and [count] the place of each node's or edge's among them."""

@@ -48,8 +48,15 @@ def test_columns_label_edges_and_nodes(tmp_path):
 
 
 def test_rows_without_a_graph_are_counted_and_located(tmp_path, caplog):
-    assert shapes(read(tmp_path, "a.csv", "graph,u,v\n0,1,2\n\n,2,3\nTotal,,\n")) == [([1, 2], [[1, 2]])]
-    assert "Skipped 2 rows" in caplog.text and "lines 4, 5" in caplog.text
+    assert shapes(read(tmp_path, "a.csv", "graph,u,v\n0,1,2\n\n,2,3\nTotal,,\nNA,1,2\n")) == [([1, 2], [[1, 2]])]
+    assert "Skipped 3 rows" in caplog.text and "lines 4, 5, 6" in caplog.text
+
+
+def test_a_doubtful_name_is_located(tmp_path, caplog):
+    assert len(read(tmp_path, "a.csv", "graph,u,v\n0,1,2\n0,2,3\n0,#REF!,3\n")[0]) == 4
+    assert "line 4: '#REF!'" in caplog.text
+    assert len(read(tmp_path, "a.edges", "Friends\nann bob\n")[0]) == 3
+    assert "starts with 'Friends'" in caplog.text
 
 
 def test_the_header_tells_edges_from_molecules(tmp_path, caplog):

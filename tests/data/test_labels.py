@@ -100,6 +100,11 @@ def test_a_models_vocabulary_decides_what_is_read(caplog):
         graphs.encode(examples, vocabulary)
 
 
+def test_values_that_look_alike_are_kept_apart_and_reported(caplog):
+    assert len(data.encode(paths(1, 3, colour=lambda k, i: ["red", "Red ", "blue"][i])).vocabulary.nodes) == 3
+    assert "'red' and 'Red ' of 'colour' look alike" in caplog.text
+
+
 def test_too_many_labels_are_refused():
     with pytest.raises(ReproError, match="256 different .* limit is 255"):
         data.encode(paths(1, 256, label=lambda k, i: i))
