@@ -4,11 +4,13 @@ The absorbed user is linked to every placed one, and the attention on those link
 parent to child only, so a later user never changes an earlier one's vector, and one masked pass scores every step.
 """
 
+from functools import partial
+
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, GCNConv
+from torch_geometric.nn import DenseGATConv, DenseGCNConv
 
 from repro.pddm.batches import Batch
 from repro.pddm.growth import SITUATION, STATE, Growth
@@ -20,6 +22,8 @@ _KEY = 16
 
 
 class Denoiser(nn.Module):
+    path: Tensor
+
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings, width = settings, settings.width
@@ -28,21 +32,24 @@ class Denoiser(nn.Module):
         self.situation = nn.Linear(SITUATION, width)
         self.step = nn.Linear(4, width) if settings.step_embedding else None
         self.convolutions = nn.ModuleList(
-            GATConv(width, width // settings.heads, settings.heads, add_self_loops=False)
+            DenseGATConv(width, width // settings.heads, settings.heads)
             if settings.denoiser == "gat"
-            else GCNConv(width, width, normalize=False)  # every in-degree is 2, so normalising would only halve
+            else DenseGCNConv(width, width)
             for _ in range(settings.layers)
         )
         self.key, self.query = mlp(width, width, width, 1 + _KEY), mlp(width, width, width, 2 + _KEY)
+        loops = torch.eye(settings.layers + 1)
+        self.register_buffer("path", loops + torch.cat([loops[1:], loops[-1:]]), persistent=False)
 
-    def convolve(self, x: Tensor, parents: Tensor) -> Tensor:
-        """[B, m, width] after message passing on the trees `parents` [B, m], with self-loops."""
-        nodes = torch.arange(parents.numel(), device=x.device)
-        senders = (parents + nodes.view_as(parents)[:, :1]).flatten()
-        edges, h = torch.stack([torch.cat([nodes, senders]), nodes.repeat(2)]), x.flatten(0, 1)
+    def convolve(self, lines: Tensor) -> Tensor:
+        """[..., width] from [..., layers + 1, width]: a user, its parent, and so on. The source is its own parent.
+
+        That path is all that the layers can reach, so this equals message passing on the whole tree with self-loops.
+        """
+        h = lines.flatten(0, -3)
         for convolution in self.convolutions:
-            h = h + F.silu(convolution(h, edges))
-        return h.view_as(x)
+            h = h + F.silu(convolution(h, self.path, add_loop=False))
+        return h.view_as(lines)[..., 0, :]
 
     def keys(self, h: Tensor, states: Tensor, prior: Tensor) -> Tensor:
         """What a placed user offers as a parent. It holds until the user gains a child."""
@@ -70,9 +77,12 @@ class Denoiser(nn.Module):
     def forward(self, batch: Batch, users: Tensor, P: Factors, places: Tensor) -> Tensor:
         """[B, S, 2 m]: for the users at `places` [S], the logit of each state, or NEVER if it does not hold then."""
         users, m = users + self.source(users[:, :1]), batch.parents.shape[1]
-        h = self.convolve(users[:, :m] + self.arrival(batch.states[:, :, 0]), batch.parents)
-        own = torch.arange(m, device=h.device)
-        owners = torch.stack([own.expand_as(batch.parents), batch.parents], -1).flatten(1)
+        own = torch.arange(m, device=users.device)
+        line = [own.expand_as(batch.parents)]
+        for _ in self.convolutions:
+            line.append(batch.parents.gather(1, line[-1]))
+        h = self.convolve(take(users[:, :m] + self.arrival(batch.states[:, :, 0]), torch.stack(line, -1)))
+        owners = torch.stack(line[:2], -1).flatten(1)
         keys = self.keys(take(h, owners), batch.states.flatten(1, 2), take(P.parent, owners))
         arriving = self.arriving(users, places, batch.sizes)
         queries = self.queries(arriving, batch.situations[:, places], P.child[:, places])
@@ -93,30 +103,27 @@ class Denoiser(nn.Module):
 
     def draw(self, users: Tensor, P: Factors, sizes: Tensor) -> Tensor:
         """[B, n]: each user's parent in turn (Alg. 2, line 4). A step computes only the two keys that it changes."""
-        (B, n, _), device = users.shape, users.device
-        users, places = users + self.source(users[:, :1]), torch.arange(n, device=device)
-        arriving, growth = self.arriving(users, places, sizes), Growth(B, n)
-        x, h, made = torch.zeros_like(users), torch.zeros_like(users), users.new_zeros(B, 1, n)
-        keys, each = users.new_zeros(B, n, 1 + _KEY + P.parent.shape[-1]), torch.arange(B, device=device)[:, None]
-        path = (torch.arange(self.settings.layers + 1, device=device) + 1).clamp(max=self.settings.layers).repeat(B, 1)
-        parent = np.zeros(B, np.int64)
-        for t in range(n):
+        (B, n, _), on_device = users.shape, partial(torch.as_tensor, device=users.device)
+        users, growth, parent = users + self.source(users[:, :1]), Growth(B, n), np.zeros(B, np.int64)
+        arriving = self.arriving(users, on_device(np.arange(n)), sizes)
+        keys = users.new_zeros(B, n, 1 + _KEY + P.parent.shape[-1])
+        # With one row for each user, indexing is several times as quick, and a step is little else.
+        x, h, offered, key_rows = (one.flatten(0, 1) for one in (users, torch.zeros_like(users), P.parent, keys))
+        for t, (seeker, sought) in enumerate(zip(arriving.split(1, 1), P.child.split(1, 1), strict=True)):
             if t:
-                situation = torch.as_tensor(growth.situation(), device=device)[:, None]
-                query = self.queries(arriving[:, t : t + 1], situation, P.child[:, t : t + 1])
-                parent = self.pick(self.score(query, keys[:, :t], t - made[..., :t])[:, 0]).cpu().numpy()
-            states, ancestors = torch.as_tensor(growth.add(parent), device=device), [np.full(B, t)]
-            for _ in self.convolutions:
-                ancestors.append(growth.parents[growth.each, ancestors[-1]])
-            line = torch.as_tensor(np.array(ancestors).T, device=device)
-            x[:, t] = users[:, t] + self.arrival(states[:, 0])
-            h[:, t] = self.convolve(x[each, line], path)[:, 0]
-            pair = each, line[:, :2]
-            keys[pair], made[:, 0][pair] = self.keys(h[pair], states, P.parent[pair]), t
-        return torch.as_tensor(growth.parents, device=device)
+                query = self.queries(seeker, on_device(growth.situation()[:, None]), sought)
+                parent = self.pick(self.score(query, keys[:, :t], on_device(growth.idle()[:, None]))).cpu().numpy()
+            states = on_device(growth.add(parent))
+            line = on_device(growth.line(self.settings.layers) + n * growth.each[:, None])
+            x[t::n] += self.arrival(states[:, 0])
+            h[t::n] = self.convolve(F.embedding(line, x))
+            pair = line[:, :2]
+            key_rows[pair] = self.keys(F.embedding(pair, h), states, F.embedding(pair, offered))
+        return on_device(growth.parents)
 
     def pick(self, logits: Tensor) -> Tensor:
-        """[B] from [B, t]."""
+        """[B] from [B, 1, t]."""
+        logits = logits[:, 0]
         if self.settings.pick == "best":
             return logits.argmax(-1)
         total = logits.softmax(-1).cumsum(-1)

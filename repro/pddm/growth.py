@@ -34,6 +34,17 @@ class Growth:
         """[B, SITUATION]: how each cascade has grown so far. Feeding this back is what makes cascades differ."""
         return np.concatenate([np.log(self.trends.reshape(len(self.each), -1) + 0.01) / 2 + 1, np.log1p(self.peaks)], 1)
 
+    def idle(self) -> NDArray[np.float32]:
+        """[B, t]: the steps since each placed user arrived or last gained a child."""
+        return self.t - self.records[:, : self.t, PLACE] - self.records[:, : self.t, SPAN]
+
+    def line(self, length: int) -> Integers:
+        """[B, 1 + length]: the newest user, its parent, and so on."""
+        line = [np.full(len(self.each), self.t - 1)]
+        for _ in range(length):
+            line.append(self.parents[self.each, line[-1]])
+        return np.array(line).T
+
     def add(self, parent: Integers) -> NDArray[np.float32]:
         """Attach the next user to `parent` [B]. Only their two states [B, 2, STATE] change, the new user's first."""
         t, new, old = self.t, self.records[:, self.t], self.records[self.each, parent]

@@ -19,6 +19,6 @@ def present(sizes: Tensor, n: int) -> Tensor:
 
 
 def take(x: Tensor, places: Tensor) -> Tensor:
-    """[B, m, width]: the vectors of x [B, n, width] at `places` [B, m]."""
-    rows = places + x.shape[1] * torch.arange(len(x), device=x.device)[:, None]
+    """[B, ..., width]: the vectors of x [B, n, width] at `places` [B, ...]."""
+    rows = places.flatten(1) + x.shape[1] * torch.arange(len(x), device=x.device)[:, None]
     return x.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, places.shape)

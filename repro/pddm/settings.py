@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from repro.errors import ReproError
+from repro.training.optimiser import ADAM_SHARE
 from repro.training.settings import BaseSettings, within
 
 SAMPLER_SETTINGS = ("pick", "reverse", "start", "noise", "prior_weight", "ddpm_steps")  # these need no retraining
@@ -55,7 +56,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         batch_users=1,
         batch_steps=1,
         optimiser="adam",
-        learning_rate=5e-4 / 0.15,
+        learning_rate=5e-4 / ADAM_SHARE,
         weight_decay=0.0,
         pick="best",
         reverse="loop",
