@@ -73,7 +73,7 @@ def twitter(files: Iterable[File], name: str) -> Trees:
 
 
 def _weibo_post(post: dict[str, Any]) -> Post:
-    located = post["user_location"] not in ("", "其他")  # "other", which is the placeholder
+    located = (post["user_location"] or "").strip() not in ("", "其他")  # "other", which is the placeholder
     profile = _profile(post, post["t"] - post["user_created_at"], post["user_description"], located)
     return Post(post["mid"], post["parent"], post["uid"], post["t"], profile)
 
@@ -81,7 +81,7 @@ def _weibo_post(post: dict[str, Any]) -> Post:
 def _tweet(tweet: dict[str, Any]) -> Post:
     user = tweet["user"]
     time, joined = (parsedate_to_datetime(one["created_at"]).timestamp() for one in (tweet, user))
-    profile = _profile(user, time - joined, user["description"], bool(user["location"]))
+    profile = _profile(user, time - joined, user["description"], bool((user["location"] or "").strip()))
     return Post(tweet["id"], tweet["in_reply_to_status_id"], user["id"], time, profile)
 
 
