@@ -87,16 +87,16 @@ def evaluate(
 
 @app.command()
 def record(
-    dataset: Annotated[str, Argument(help="A benchmark's name.")],
+    name: Annotated[str, Argument(help="A benchmark's name, or that of an experiment that a table shows.")],
     out: Annotated[Path, Option(help="A new folder for the weights, samples and scores.")],
     preset: Preset = None,
     minutes: Minutes = None,
     seed: Seed = 0,
 ) -> None:
-    """Train, sample and score a benchmark in full, as the book's recorded rows were."""
-    from repro.experiments import records
+    """Train, sample and score a benchmark or an experiment in full, as the book's recorded rows were."""
+    from repro.experiments import catalogue
 
-    print(json.dumps(records.record(dataset, out, preset, minutes, seed).info["scores"]))
+    print(json.dumps(catalogue.record(name, out, preset, minutes, seed)))
 
 
 @data_app.command("list")

@@ -1,12 +1,15 @@
 """Where the cache lives, and how to write a file so that a crash never leaves half of it."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from repro.errors import ReproError
 
 
 def cache_folder() -> Path:
@@ -26,3 +29,15 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a scratch folder, and move it to `path`, which must be new, once it is whole."""
+    if path.exists():
+        raise ReproError(f"{path} exists. Choose a new folder.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as parent:
+        (scratch := Path(parent, path.name)).mkdir()
+        yield scratch
+        scratch.rename(path)

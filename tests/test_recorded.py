@@ -37,7 +37,7 @@ def test_stored_samples_rescore_to_the_stored_figures(run, real_data):
     dataset, samples, stored = data.load(run.info["data"]), records.samples_of(run), run.info["scores"]
     if dataset.kind == "graph":
         assert data.prepare(dataset)[0].fingerprint == run.info["fingerprint"]
-        assert scoring.score(samples, dataset)["mean"] == pytest.approx(stored["mean"], abs=1e-5)
+        assert scoring.Scorer(dataset).score(samples)["mean"] == pytest.approx(stored["mean"], abs=1e-5)
     else:  # ChemNet takes minutes over the test split and 10,000 samples, so FCD is left to `repro evaluate`
         found = repro.evaluate(samples, reference=dataset.test[:1])
         for name in ("valid", "connected", "unique"):

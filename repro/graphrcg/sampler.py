@@ -50,6 +50,7 @@ def denoise(
     """The graphs at each signal level, from noise to the finished samples."""
     alphas, n = levels(settings, steering.strength), int(sizes.max())
     steps, guided = len(alphas) - 1, int((alphas[:-1] < settings.release).sum()) if settings.code_size else 0
+    unsettled = int((alphas <= settings.settle).sum())
     alphas = alphas.to(model.device)
     like, keep = (None if given is None else pad(given, n, model.device) for given in (steering.like, steering.keep))
     if steering.codes is not None:
@@ -64,12 +65,14 @@ def denoise(
         yield (graphs := _holding(graphs, keep))
         by_gradient = settings.guidance == "gradient"
         guide = as_guide(codes[k]) if k < guided and not by_gradient else None
-        logits = model.predict(graphs, alphas[k].expand(len(sizes)), guide)
+        # Told that there is next to no noise, the denoiser trusts its input, mistakes and all.
+        now, eta = (alphas[k], settings.eta) if k < unsettled else (alphas.new_tensor(settings.settle), 1.0)
+        logits = model.predict(graphs, now.expand(len(sizes)), guide)
         if k == steps - 1:
             nodes, edges = (one.argmax(0) for one in logits)
         else:
             weights = [
-                noise.reverse(z, one.softmax(0), alphas[k], alphas[k + 1], p, settings.eta)
+                noise.reverse(z, one.softmax(0), now, alphas[k + 1], p, eta)
                 for z, one, p in zip(graphs[:2], logits, marginals, strict=True)
             ]
             if k < guided and by_gradient:
