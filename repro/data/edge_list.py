@@ -19,6 +19,7 @@ from repro.data.simple import LABEL, Record, edge_array
 _WHOLE = r'\(.*?\)|\{.*\}|".*?"'  # fields that may hold separators: a tuple, attributes and quoted text
 _COMMENT = re.compile(r"^\s*([#%]|sep=).*|\s#\s.*")
 _SOURCES, _TARGETS = (set(map(table.key, names)) for names in (SOURCES, TARGETS))
+_NODE_HEADERS = ("id", "node", "nodeid")
 
 log = logging.getLogger("repro")
 
@@ -55,11 +56,16 @@ def _rows(lines: Iterable[str], path: Path) -> Iterator[Row]:
     skipped, names = _preamble([split(line) for _, line in head])
     if skipped and names is None:
         log.warning("Skipped %s up to line %d as a title: its nodes are numbers.", path, head[skipped - 1][0])
+    lone: set[str] = set()
     for number, line in chain(head[skipped:], filled):
         u, *rest = split(line) or [line]
+        v = node_id(rest[0]) if rest and rest[0] else None
         with located(path, f"line {number}"):
+            if (number == head[0][0] and table.key(u) in _NODE_HEADERS) or (v is None and u in lone):
+                raise ValueError("this looks like a list of nodes or of classes, not of edges. Move it elsewhere")
             record = _attributes(rest[1:], names)
-        yield number, node_id(u), node_id(rest[0]) if rest and rest[0] else None, record
+        lone.update([u] if v is None else [])
+        yield number, node_id(u), v, record
 
 
 def _preamble(rows: list[list[str]]) -> tuple[int, list[str] | None]:

@@ -12,10 +12,14 @@ from repro.data.limits import require_readable
 from repro.data.simple import LABEL, Record
 
 # The usual names of the columns, likeliest first.
-SOURCES = ("source", "src", "from", "source_id", "source_node", "from_id", "from_node", "from_node_id", "node1")
-SOURCES += ("node_a", "node_u", "node_i", "id1", "v1", "u", "i", "start", "head")
-TARGETS = ("target", "dst", "tgt", "dest", "destination", "to", "target_id", "target_node", "to_id", "to_node")
-TARGETS += ("to_node_id", "node2", "node_b", "node_v", "node_j", "id2", "v2", "v", "j", "end", "tail")
+SOURCES = (
+    *("source", "src", "from", "source_id", "source_node", "from_id", "from_node", "from_node_id", "node1"),
+    *("node_a", "node_u", "node_i", "id1", "v1", "u", "i", "start", "head"),
+)
+TARGETS = (
+    *("target", "dst", "tgt", "dest", "destination", "to", "target_id", "target_node", "to_id", "to_node"),
+    *("to_node_id", "node2", "node_b", "node_v", "node_j", "id2", "v2", "v", "j", "end", "tail"),
+)
 
 Row = tuple[int, Any, Any, Record]  # line, source, target or None for a row about one node, and attributes
 

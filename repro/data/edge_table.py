@@ -19,8 +19,10 @@ from repro.errors import ReproError
 if TYPE_CHECKING:
     import pandas as pd
 
-GRAPHS = ("graph", "graph_id", "graph_index", "graph_idx", "graph_name", "graph_number", "graph_no", "id_graph", "gid")
-GRAPHS += ("network", "network_id", "network_name", "sample", "sample_id", "g")
+GRAPHS = (
+    *("graph", "graph_id", "graph_index", "graph_idx", "graph_name", "graph_number", "graph_no", "id_graph", "gid"),
+    *("network", "network_id", "network_name", "sample", "sample_id", "g"),
+)
 
 _EMPTY = (
     "",

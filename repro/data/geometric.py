@@ -11,8 +11,8 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import torch
-from torch_geometric.data import Data
-from torch_geometric.utils import from_smiles
+from torch_geometric.data import Data  # type: ignore[import-untyped]
+from torch_geometric.utils import from_smiles  # type: ignore[import-untyped]
 
 from repro.data.limits import require_readable
 from repro.data.simple import Record, each_simple, edge_array, edge_records, node_records

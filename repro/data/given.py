@@ -56,7 +56,7 @@ def _stream(given: Given) -> Iterator[Any]:
     if isinstance(given, Sized):
         require_count("The data", len(given))
     if _is(given, "torch_geometric.data", "Batch"):
-        given = given.to_data_list()  # type: ignore[attr-defined]
+        given = given.to_data_list()  # type: ignore[union-attr]
     items, gaps = iter(given.values() if isinstance(given, Mapping) else given), []
     for first in items:
         if not _is_missing(first):

@@ -115,6 +115,20 @@ def test_an_edge_lists_further_fields_are_attributes(tmp_path, text, edge):
     assert list(read(tmp_path, "a.edges", text)[0].edges(data=True)) == [edge]
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Id,Label\n0,red\n", "line 1: .*list of nodes"),
+        ("0\n1\n0\n", "line 3: .*list of nodes"),
+        ("0 1 1 0\n", "line 1: .*header"),
+        ("0 1 {'a': b}\n", "line 1: .*dictionary"),
+    ],
+)
+def test_what_is_no_edge_list_is_refused(tmp_path, text, message):
+    with pytest.raises(ReproError, match=message):
+        read(tmp_path, "a.edges", text)
+
+
 def test_edge_lists_are_shared_with_networkx(tmp_path):
     graph = nx.karate_club_graph()
     nx.write_edgelist(graph, tmp_path / "a.edgelist")
