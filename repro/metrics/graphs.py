@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from repro.data.simple import require_simple
+from repro.data.survey import categories
 from repro.errors import ReproError
 from repro.metrics.descriptors import METRICS, Descriptors, describe
 from repro.metrics.isomorphism import first_isomorphic
@@ -82,7 +83,7 @@ def vun(
     known = [] if train is None else list(train)
     require_simple(samples)
     require_simple(known)
-    classes = np.array(first_isomorphic([*known, *samples])[len(known) :])
+    classes = np.array(first_isomorphic([*known, *samples], *categories(samples))[len(known) :])
     flags = {}
     if benchmark is not None and benchmark in VALIDITY:
         flags["valid"] = np.array([VALIDITY[benchmark](graph) for graph in samples])

@@ -6,6 +6,7 @@ can take factorial time on the interchangeable branches of trees and ego nets; h
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from repro.data.simple import edge_array, edge_labels, node_labels
+from repro.data.simple import LABEL, edge_array, edge_labels, node_labels
 
 Hashes = NDArray[np.uint64]
 
@@ -26,15 +27,16 @@ class _Coloured(NamedTuple):
     pairs: Hashes  # [n, n], the hash of an edge's label, or 0 for no edge
 
 
-def first_isomorphic(graphs: Sequence[nx.Graph]) -> list[int]:
-    """For each graph, the index of the first one that is isomorphic to it, labels included."""
+def first_isomorphic(graphs: Sequence[nx.Graph], nodes: Sequence[str] = (), edges: Sequence[str] = ()) -> list[int]:
+    """For each graph, the index of the first one that is isomorphic to it, in its labels and these attributes too."""
+    colour = partial(_colour, nodes=sorted({LABEL, *nodes}), edges=sorted({LABEL, *edges}))
     firsts: dict[bytes, list[int]] = defaultdict(list)
     classes = []
     for k, graph in enumerate(graphs):
-        coloured = _colour(graph)
+        coloured = colour(graph)
         rivals = firsts[coloured.colours.tobytes()]
         # Rivals are rare, so colouring one again is cheaper than holding every graph's matrix.
-        classes.append(next((first for first in rivals if _isomorphic(coloured, _colour(graphs[first]))), k))
+        classes.append(next((first for first in rivals if _isomorphic(coloured, colour(graphs[first]))), k))
         if classes[-1] == k:
             rivals.append(k)
     return classes
@@ -86,11 +88,11 @@ def _mark(graph: _Coloured, node: int) -> _Coloured:
     return _refine(graph.colours + (np.arange(len(graph.colours)) == node), graph.pairs)
 
 
-def _colour(graph: nx.Graph) -> _Coloured:
+def _colour(graph: nx.Graph, nodes: Sequence[str], edges: Sequence[str]) -> _Coloured:
     pairs = np.zeros((len(graph), len(graph)), np.uint64)
     i, j = edge_array(graph).T
-    pairs[i, j] = pairs[j, i] = _hashes(edge_labels(graph))
-    return _refine(_hashes(node_labels(graph)), pairs)
+    pairs[i, j] = pairs[j, i] = _hashes(edge_labels(graph, edges))
+    return _refine(_hashes(node_labels(graph, nodes)), pairs)
 
 
 def _refine(colours: Hashes, pairs: Hashes) -> _Coloured:

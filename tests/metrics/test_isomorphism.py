@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from repro.metrics.graphs import vun
 from repro.metrics.isomorphism import first_isomorphic
 
 
@@ -65,3 +66,14 @@ def test_regular_and_labelled_graphs_agree_with_networkx(degree, n, labels):
 )
 def test_symmetry_does_not_blow_up_the_search(graph, rival):
     assert first_isomorphic([graph, rival, shuffled(graph), shuffled(rival)]) == [0, 1, 0, 1]
+
+
+def test_novelty_tells_apart_the_categories_that_the_samples_have():
+    def path(*colours):
+        graph = nx.path_graph(3)
+        nx.set_node_attributes(graph, dict(enumerate(colours)), "colour")
+        return graph
+
+    train = [path("red", "red", "blue")]
+    assert vun([path("blue", "red", "red"), path("red", "blue", "red")], train, None) == {"unique": 1, "novel": 0.5}
+    assert vun([path()], train, None)["novel"] == 0
