@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from repro.data.cascade_sheet import MAX_VALUE, Sheet
+from repro.data.cascade_sheet import EMPTY, MAX_VALUE, Sheet
 from repro.data.cascade_trees import on_cycles, path_maxima
 from repro.data.cascadeset import FLAGS, MAX_USERS, PROFILE, Cascades, Users
 from repro.data.graphset import Integers
 
-_NO_PARENT = ("", "-1", "na", "n/a", "nan", "none", "null", "<na>", "\\n")  # unless a user is so named
+_NO_PARENT = ("-1", *EMPTY)  # unless a user is so named
 _SOURCE = "The source's parent is -1 or empty."
 
 log = logging.getLogger("repro")
@@ -123,13 +123,13 @@ def _parent_rows(sheet: Sheet, found: Users, order: Integers) -> Integers:
     source = (rows < 0) & texts.str.lower().isin(_NO_PARENT).to_numpy(bool)[codes[order]]
     sources = np.bincount(found.member[source], minlength=len(found))[found.member]
     first = np.arange(len(rows)) == found.starts[found.member]
-    for flags, *words in [
-        ((rows < 0) & ~source, "The parent is not a user of the cascade", "parent"),
-        (source & (sources > 1), "A cascade has several sources", "node"),
+    for flags, problem, column, advice in [
+        ((rows < 0) & ~source, "The parent is not a user of the cascade", "parent", ""),
+        (source & (sources > 1), "A cascade has several sources", "node", ""),
         (first & (sources == 0), "A cascade has no source", "parent", _SOURCE),
-        (on_cycles(rows), "Parents form a cycle", "node"),
+        (on_cycles(rows), "Parents form a cycle", "node", ""),
     ]:
         if flags.any():
-            sheet.flag(flags[order.argsort()], *words)
+            sheet.flag(flags[order.argsort()], problem, column, advice)
     sheet.check()
     return rows

@@ -14,7 +14,7 @@ import numpy as np
 from repro import data
 from repro.data import cascade_files, cascade_releases, cascades
 from repro.data.cascade_releases import File
-from repro.data.cascadeset import PROFILE, Cascades, Users
+from repro.data.cascadeset import MAX_USERS, PROFILE, Cascades, Users
 from repro.errors import ReproError, require_known
 
 # What a release must hold, and how many cascades the recorded runs had.
@@ -24,6 +24,8 @@ _EXPECTED = {
     "twitter15": ("twitter15/label.txt and twitter15/tree/", 1490),
     "twitter16": ("twitter16/label.txt and twitter16/tree/", 818),
 }
+# The lots of two small Weibo events that the recorded runs lack, as our copy of the labels did.
+_UNRECORDED = (0.7400462913016952, 0.9591381655857987)
 
 log = logging.getLogger("repro")
 
@@ -31,7 +33,7 @@ log = logging.getLogger("repro")
 def import_release(name: str, path: Path | str, *, complete: bool = False) -> Path:
     """Convert a release, given as a folder or a zip or tar archive, and return the file that `load` will read.
 
-    Weibo's largest events are left out, as in the recorded runs, unless `complete` asks for them.
+    The 151 Weibo events that the recorded runs lack are left out, unless `complete` asks for them.
     """
     name, path = name.lower(), Path(path).expanduser()
     require_known("cascade data set", name, cascades.RELEASES)
@@ -58,6 +60,8 @@ def read_release(name: str, path: Path, *, complete: bool = False) -> Cascades:
             found = list(cascade_releases.twitter(_files(path), name))
     except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error) as error:
         raise ReproError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    except RuntimeError as error:  # a password, or a kind of zip compression that Python lacks
+        raise ReproError(f"Cannot read {path}: {error}. Unpack it, and give the folder.") from None
     if not found:
         raise ReproError(
             f"{path} is not the {name} release, which holds {_EXPECTED[name][0]}. If it holds another archive, "
@@ -67,7 +71,9 @@ def read_release(name: str, path: Path, *, complete: bool = False) -> Cascades:
     rows = np.concatenate(trees)
     users = Users(PROFILE[: rows.shape[1] - 2], np.array([len(tree) for tree in trees]), rows[:, 2:].astype(float))
     result = Cascades(users, rows[:, 0], rows[:, 1].astype(float), np.array(labels))
-    return result.select(cascades.lots(result).argsort(kind="stable"))
+    lots = cascades.lots(result)
+    kept = np.flatnonzero((result.sizes <= MAX_USERS) & (complete | ~np.isin(lots, _UNRECORDED)))
+    return result.select(kept[lots[kept].argsort(kind="stable")])
 
 
 def _files(path: Path) -> Iterator[File]:

@@ -103,6 +103,6 @@ def _edge(line: str) -> Post:
 def _parsing(name: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, LookupError, TypeError, OverflowError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
         cause = f"a post lacks the field {error}" if isinstance(error, KeyError) else error
         raise ReproError(f"Cannot import {name.lstrip('/')}, which is not as in the release: {cause}.") from None

@@ -10,6 +10,7 @@ from repro.data.graphset import Integers
 from repro.errors import ReproError
 
 MAX_VALUE = 1e15
+EMPTY = ("", "na", "n/a", "nan", "none", "null", "<na>", "\\n")  # in lower case, as various programs write a gap
 _SHOWN = 3  # rows that are listed for each problem
 _FLAGS = dict.fromkeys(["1", "1.0", "true", "t", "yes", "y"], 1.0)
 _FLAGS |= dict.fromkeys(["0", "0.0", "false", "f", "no", "n"], 0.0)
@@ -87,7 +88,7 @@ def _read(texts: pd.Series, point: str, separator: str) -> NDArray[np.floating]:
     gap = f"[{separator} '\xa0\u202f]"
     digits = f"([0-9]+|[1-9][0-9]{{0,2}}({gap}[0-9]{{3}})+)"
     valid = texts.str.fullmatch(f"[+-]?({digits}([{point}][0-9]*)?|[{point}][0-9]+)([eE][+-]?[0-9]+)?").to_numpy(bool)
-    values = np.where(texts == "", np.nan, np.inf)
+    values = np.where(texts.str.lower().isin(EMPTY), np.nan, np.inf)
     values[valid] = texts[valid].str.replace(gap, "", regex=True).str.replace(point, ".").astype(float)
     return values
 

@@ -59,7 +59,7 @@ def split(cascades: Cascades) -> tuple[Cascades, Cascades, Cascades]:
     drawn = lots(cascades)
     _, which, counts = np.unique(drawn, return_inverse=True, return_counts=True)
     ties = [cascades.select([k]).fingerprint if tied else "" for k, tied in enumerate(counts[which] > 1)]
-    order = np.lexsort((ties, drawn))
+    order = np.lexsort((np.array(ties), drawn))
     test, val, train = np.split(order, drawn[order].searchsorted([TEST, TEST + VAL]))
     return cascades.select(train), cascades.select(val), cascades.select(test)
 

@@ -149,5 +149,5 @@ def _mmd(blocks: trees.Blocks, w: Floats, exponent: Callable[[Floats], Floats]) 
     for start, d in blocks:
         k = np.expm1(-exponent(d))  # as w sums to 0, K - 1 may stand for K, which keeps the digits of a small score
         k[:, len(k) :] *= 2  # for the mirror image, below the diagonal
-        total += w[start : start + len(k)] @ k @ w[start:]
-    return abs(float(total))
+        total += float(w[start : start + len(k)] @ k @ w[start:])
+    return abs(total)
