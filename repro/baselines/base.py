@@ -20,6 +20,8 @@ from repro.training.stage import Objective, Stage
 
 _DRAWN_AT_ONCE = 2**15  # users
 _NARROWEST_HIDDEN = 16
+# Muon's full steps would follow the noise of an order network's gradient, and throw a posterior's variance about.
+_NOT_FOR_MUON = ("order.", "posterior.", "slots")
 
 log = logging.getLogger("repro")
 
@@ -65,8 +67,7 @@ class Baseline(CascadeModel):
         if not (objective := self._objective(train)):
             within_cap = " and at most most_users" if left_out else ""
             raise ReproError(f"{name} has nothing to learn from: no training cascade has 2 users or more{within_cap}.")
-        # Muon would take full steps on an order network's gradients, which are mostly noise.
-        hidden = [p for key, p in self.named_parameters() if p.ndim == 2 and not key.startswith(("order.", "slots"))]
+        hidden = [p for key, p in self.named_parameters() if p.ndim == 2 and not key.startswith(_NOT_FOR_MUON)]
         yield Stage(
             name,
             self,

@@ -14,6 +14,7 @@ from repro.data.graphset import Integers
 from repro.training.settings import within
 
 _HEADS, _HEAD_WIDTH = 4, 8
+_RELUCTANCE = 2.0  # to begin a new level, before training
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,19 @@ class DAVA(base.Baseline):
     - Levels are unknown when generating, so the k-th most influential user takes the k-th place. Training deals out
       the profiles in the same way: in their true places they would give away where each level begins.
     - A weighted mean of the heads is the distribution of the one parent, over the two levels that the order allows.
-    - A user's features also hold its place, its level and the number of users. A row is read as its edge's place, so
-      it has no width to cap.
+    - A user's features also hold the number of users, its level, and its place in the cascade and in the level. A row
+      is read as the place of its edge, so it has no width to cap.
     """
 
     Settings = Settings
 
     def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
         super().__init__(features, settings)
-        width, described = settings.width, len(features) + POSITION + CODE
+        width, described = settings.width, len(features) + POSITION + 2 * CODE
         self.start = nn.Sequential(nn.Linear(described, width), nn.Tanh())
         self.rows = nn.GRU(POSITION + 3 * CODE, width, batch_first=True)
         self.log_rates = nn.Linear(width, settings.latent)
-        self.query = mlp(settings.latent + described, width, _HEADS * (_HEAD_WIDTH + 1))
+        self.query = mlp(settings.latent + described, width, _HEADS * (_HEAD_WIDTH + 2))
         self.key = mlp(described, width, _HEADS * _HEAD_WIDTH)
 
     def _influence(self, profiles: Tensor) -> Tensor:
@@ -50,32 +51,36 @@ class DAVA(base.Baseline):
             return profiles[..., self.features.index("followers")]
         return torch.zeros(profiles.shape[:-1])
 
-    def _describe(self, trees: Trees, users: slice, levels: Tensor) -> Tensor:
-        return torch.cat([trees.profiles[:, users], position(trees.places[:, users], trees.sizes), code(levels)], -1)
+    def _read(self, trees: Trees, users: slice, levels: Tensor, state: Tensor | None) -> tuple[Tensor, ...]:
+        """The keys of `users`, the query and log-rates of the user after each, and the GRU's last state.
 
-    def _read(self, trees: Trees, users: slice, depth: Tensor, state: Tensor | None) -> tuple[Tensor, ...]:
-        """Read the rows of `users`: their keys, and for the user after each the log-rates, and the GRU's last state."""
-        i, parents, described = trees.places[:, users], trees.parents[:, users], self._describe(trees, users, depth)
-        rows = torch.cat([position(i, trees.sizes), code(parents, i - parents, depth)], -1)
-        states, last = self.rows(rows, self.start(described[None, :, 0]) if state is None else state)
-        return self.key(described), self.log_rates(states), last
-
-    def _queries(self, trees: Trees, users: slice, levels: Tensor, log_rates: Tensor) -> Tensor:
+        `levels` [B, m, 2] has each one's depth, and its place within its level.
+        """
+        i, parents = trees.places[:, users], trees.parents[:, users]
+        where = torch.cat([position(i, trees.sizes), code(*levels.unbind(-1))], -1)
+        described, new = (torch.cat([pick(trees.profiles, k), where], -1) for k in (i, i + 1))
+        state = self.start(described[None, :, 0]) if state is None else state
+        states, state = self.rows(torch.cat([where, code(parents)], -1), state)
+        log_rates = self.log_rates(states)
         z = torch.empty_like(log_rates).exponential_() * (-log_rates).exp()
-        return self.query(torch.cat([z.log1p(), self._describe(trees, users, levels)], -1))
+        return self.key(described), self.query(torch.cat([z.log1p(), new], -1)), log_rates, state
 
     def _attention(self, queries: Tensor, keys: Tensor, depth: Tensor, steps: Tensor) -> tuple[Tensor, Tensor]:
         """The heads' log-weights [B, heads, S, 1] and log-probabilities [B, heads, S, n]."""
         queries, keys = (x.unflatten(-1, (_HEADS, -1)).transpose(1, 2) for x in (queries, keys))
-        closed = depth[:, None, None] < depth[:, None, steps - 1, None] - 1
-        logits = (queries[..., 1:] @ keys.mT).masked_fill(closed, -torch.inf)
-        return queries[..., :1].log_softmax(1), one_earlier_parent(logits, steps)
+        queries, weights, descent = queries.split([_HEAD_WIDTH, 1, 1], -1)
+        above = depth[:, None, steps - 1, None] - depth[:, None, None]  # how far a user is above the last one
+        # Keys alone cannot tell two levels apart at a depth that is rare in training, so descending has its own term.
+        bias = torch.where(above > 1, -torch.inf, 0).addcmul(descent - _RELUCTANCE, (above == 0).float())
+        return weights.log_softmax(1), one_earlier_parent(queries @ keys.mT + bias, steps)
 
     def log_likelihood(self, trees: Trees) -> tuple[Tensor, Tensor]:
         """[B], of trees in level order for one draw of the latents, and their KL divergence [B] from Exp(1)."""
         depth, (steps, weights) = trees.depth[:, :-1], trees.steps()
-        keys, log_rates, _ = self._read(trees, slice(-1), depth, None)
-        queries = self._queries(trees, slice(1, None), depth, log_rates)
+        places = trees.places[:, :-1]
+        first_of_level = (places * (depth != depth.roll(1, 1))).cummax(1).values
+        levels = torch.stack([depth, places - first_of_level], -1)
+        keys, queries, log_rates, _ = self._read(trees, slice(-1), levels, None)
         parents = trees.parents[:, steps].where(trees.present[:, steps], steps - 1)  # one that padding may have
         mixture, heads = self._attention(queries[:, steps - 1], keys, depth, steps)
         chosen = mixture + heads.gather(3, parents[:, None, :, None].expand_as(mixture))
@@ -97,12 +102,13 @@ class DAVA(base.Baseline):
         return Cascades(ranked, super().attach(ranked, advance)).reordered(order.argsort()).parents
 
     def draw(self, trees: Trees) -> None:
-        depth, state = torch.zeros_like(trees.parents), None
+        depth, within_level, state = torch.zeros_like(trees.parents), torch.zeros_like(trees.sizes), None
         keys = torch.zeros(*depth.shape, _HEADS * _HEAD_WIDTH)
         for i in range(1, depth.shape[1]):
             last, new = slice(i - 1, i), slice(i, i + 1)
-            keys[:, last], log_rates, state = self._read(trees, last, depth[:, last], state)
-            query = self._queries(trees, new, depth[:, last], log_rates)
+            levels = torch.stack([depth[:, last], within_level], -1)
+            keys[:, last], query, _, state = self._read(trees, last, levels, state)
             mixture, heads = self._attention(query, keys[:, :i], depth[:, :i], torch.tensor([i]))
             trees.parents[:, new] = draw_from((mixture + heads).exp().sum(1))
             depth[:, new] = pick(depth, trees.parents[:, new]) + 1
+            within_level = (within_level + 1) * (depth[:, new] == depth[:, last])

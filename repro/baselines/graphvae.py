@@ -39,7 +39,7 @@ class GraphVAE(base.Baseline):
         self.posterior = GaussianLatent(width, settings.latent)
         self.slots = nn.Parameter(torch.zeros(settings.most_users, width))
         self.place, self.spread = nn.Linear(POSITION, width), mlp(settings.latent, width, 2 * width)
-        self.decoder = mlp(width, width, 2 * _RANK)
+        self.decoder = nn.Sequential(nn.LayerNorm(width), mlp(width, width, 2 * _RANK))
 
     @property
     def most_users(self) -> float:
@@ -50,7 +50,7 @@ class GraphVAE(base.Baseline):
         n, (scale, shift) = trees.parents.shape[1], self.spread(z)[:, None].chunk(2, -1)
         slots = self.slots[:n] + self.place(position(trees.places, trees.sizes))
         children, parents = self.decoder(slots * (1 + scale) + shift).chunk(2, -1)
-        return one_earlier_parent(children[:, 1:] @ parents.mT, torch.arange(1, n))
+        return one_earlier_parent(children[:, 1:] / _RANK**0.5 @ parents.mT, torch.arange(1, n))
 
     def reconstruction(self, trees: Trees, log_chances: Tensor) -> Tensor:
         """The negative log-likelihood per user."""

@@ -31,7 +31,7 @@ def one_earlier_parent(logits: Tensor, steps: Tensor) -> Tensor:
 
     Independent edges with these logits, given that just one comes from an earlier user, follow their softmax.
     """
-    return logits.masked_fill(torch.arange(logits.shape[-1]) >= steps[:, None], -torch.inf).log_softmax(-1)
+    return (logits + torch.where(torch.arange(logits.shape[-1]) < steps[:, None], 0, -torch.inf)).log_softmax(-1)
 
 
 def draw_from(chances: Tensor) -> Tensor:
@@ -42,7 +42,7 @@ def draw_from(chances: Tensor) -> Tensor:
 class GaussianLatent(nn.Module):
     def __init__(self, inputs: int, size: int) -> None:
         super().__init__()
-        self.moments = nn.Linear(inputs, 2 * size)
+        self.moments = nn.Sequential(nn.LayerNorm(inputs), nn.Linear(inputs, 2 * size))
 
     def forward(self, summary: Tensor) -> tuple[Tensor, Tensor]:
         """A draw [B, size] from the posterior, and the posterior's KL divergence [B] from N(0, I)."""
