@@ -18,6 +18,13 @@ LABELS = {
     "ratio": "Ratio",
     "fcd": "FCD",
     "nspdk": "NSPDK",
+    "degree_paired": "Paired degree",
+    "edit": "Edit",
+    "mmd": "Mean MMD",
+    "depth": "Depth",
+    "breadth": "Breadth",
+    "virality": "Virality",
+    "seconds": "Sampling",
     "samples": "Samples",
 }
 
@@ -32,6 +39,7 @@ class Benchmark(NamedTuple):
 _MMDS = ("degree", "clustering", "orbit", "spectral", "wavelet", "ratio")
 _GRAPHS = ("vun", "valid", *_MMDS)
 _MOLECULES = ("valid", "connected", "unique", "novel", "fcd", "nspdk")
+_CASCADES = ("mmd", "degree", "edit", "degree_paired", "depth", "breadth", "virality"), ("mmd", "depth", "virality")
 
 BENCHMARKS = {
     "planar": Benchmark(
@@ -75,4 +83,8 @@ BENCHMARKS = {
     "zinc250k": Benchmark(
         "ZINC250k", "Drug-like molecules of up to 38 heavy atoms.", _MOLECULES, ("valid", "connected", "fcd")
     ),
+    "weibo": Benchmark("Weibo", "Reposts of rumours and of other posts, with each user's profile.", *_CASCADES),
+    "pheme": Benchmark("PHEME", "Small threads of replies on Twitter, with each user's profile.", *_CASCADES),
+    "twitter15": Benchmark("Twitter15", "Retweets and replies, without profiles.", *_CASCADES),
+    "twitter16": Benchmark("Twitter16", "Retweets and replies, without profiles.", *_CASCADES),
 }

@@ -90,7 +90,7 @@ def build(parameters: Parameters) -> list[Result]:
     """Train, sample and score each data set, or fetch that run from the store, and print what was run."""
     results = []
     for name in parameters.datasets:
-        with _quiet():
+        with quiet():
             dataset = data.load(name, stand_in=True)
             run = records.build(dataset, parameters.preset, parameters.minutes, parameters.seed)
         results.append(Result(dataset, records.recorded(name), run))
@@ -99,7 +99,7 @@ def build(parameters: Parameters) -> list[Result]:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Hold back the warnings on small-sample FCD and lost stereo, which the pages give in prose, and RDKit's own."""
     log = logging.getLogger("repro")
     level = log.level

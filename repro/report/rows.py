@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from repro.experiments.published import PUBLISHED, Source
+from repro import data
+from repro.experiments.contrasts import SHARES, Estimate, denominator, over_seeds, wilson
+from repro.experiments.published import PUBLISHED, Published, Source
 from repro.experiments.scoring import Scores
+from repro.report.benchmarks import LABELS
 from repro.report.style import Kind
 from repro.runs import Run
-
-SHARES = ("vun", "valid", "connected", "unique", "novel", "atom_stable", "mol_stable")
-_DISTANCES = ("degree", "clustering", "orbit", "spectral", "wavelet", "ratio", "fcd", "nspdk")
-_Z = 1.96  # for a 95% interval
 
 
 class Cell(NamedTuple):
@@ -30,11 +29,12 @@ class Row:
 
 
 def published_rows(benchmark: str) -> list[Row]:
-    rows = []
-    for one in PUBLISHED[benchmark]:
-        cells = {score: Cell(figure, "counts unknown" * (score == "fcd")) for score, figure in one.figures.items()}
-        rows.append(Row(Kind.PUBLISHED, one.name, cells, Cell(one.training, one.hardware), one.sources))
-    return rows
+    return [published_row(one) for one in PUBLISHED.get(benchmark, ())]
+
+
+def published_row(one: Published) -> Row:
+    cells = {score: Cell(figure, "counts unknown" * (score == "fcd")) for score, figure in one.figures.items()}
+    return Row(Kind.PUBLISHED, one.name, cells, Cell(one.training, one.hardware), one.sources)
 
 
 def real_row(run: Run, name: str = "Training split") -> Row:
@@ -71,42 +71,71 @@ def run_name(run: Run) -> str:
 
 def cost(run: Run) -> Cell:
     """The time to train, with the time to compile, and on what."""
-    minutes = run.info["minutes"] + run.info["compile_minutes"]
-    return Cell(f"{minutes * 60:.0f} s" if minutes < 1 else f"{minutes:.1f} min", run.info["hardware"])
+    return Cell(duration(run.info["minutes"] + run.info["compile_minutes"]), run.info["hardware"])
 
 
-def wilson(share: float, count: int) -> tuple[float, float]:
-    """The 95% Wilson interval of a share of `count` trials."""
-    pull = _Z**2 / count
-    centre, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max(0.0, (centre - half) / (1 + pull)), min(1.0, (centre + half) / (1 + pull))
+def duration(minutes: float) -> str:
+    return f"{minutes * 60:.0f} s" if minutes < 1 else f"{minutes:.1f} min"
 
 
-def _cells(run: Run, entry: str) -> dict[str, Cell]:
-    scores: Scores = run.info[entry]
-    mean, count = scores["mean"], scores["samples"]
-    cells = {name: _distance(mean[name], scores["spread"].get(name)) for name in _DISTANCES if name in mean}
-    trials = dict.fromkeys(SHARES, int(count))
-    trials["atom_stable"] = 0  # no interval: the atoms of a molecule are not independent trials
-    if run.vocabulary.kind == "molecule":
-        trials["unique"] = round(count * mean["valid"])
-        trials["novel"] = round(trials["unique"] * mean.get("unique", 0))
-    cells |= {name: _share(mean[name], trials[name]) for name in SHARES if name in mean}
-    if "fcd" in mean:
-        cells["fcd"] = Cell(cells["fcd"].value, f"{mean['fcd_samples']:,.0f} vs {mean['fcd_reference']:,.0f}")
-    return cells | {"samples": Cell(f"{count:,}", f"{scores['draw']:,} a draw" * (scores["draw"] != count))}
+def score_cells(seeds: Sequence[Scores], benchmark: str) -> dict[str, Cell]:
+    """The scores of one seed, each with its own spread, or the means of several with their 95% intervals."""
+    first = seeds[0]
+    names = [name for name in LABELS if all(name in one["mean"] for one in seeds)]
+    if len(seeds) > 1:
+        cells = {name: _over_seeds(name, [one["mean"][name] for one in seeds]) for name in names}
+    else:
+        cells = {name: _one_seed(name, first, data.kind(benchmark)) for name in names}
+    count = first["samples"]
+    return cells | {"samples": Cell(f"{count:,}", f"{first['draw']:,} a draw" * (first["draw"] != count))}
 
 
-def _share(share: float, trials: int) -> Cell:
+def share_cell(share: float, trials: int) -> Cell:
     """In percent, with its interval if there is a count of trials."""
     places = 1 if 0 < trials <= 2_000 else 2
     value, *interval = (f"{100 * x:.{places}f}" for x in (share, *(wilson(share, trials) if trials else ())))
     return Cell(value, "–".join(interval))
 
 
-def _distance(value: float, spread: float | None) -> Cell:
-    """Three significant digits but at most five decimal places, and the spread to the same place."""
+def contrast_cell(estimate: Estimate, *, percent: bool = False, signed: bool = True) -> Cell:
+    """A difference or, unless `signed`, a ratio. Its interval's width decides the digits."""
+    value, low, high = (x * (100 if percent else 1) for x in estimate[:3])
     if not math.isfinite(value):
         return Cell("undefined")
-    places = min(5, max(0, 2 - math.floor(math.log10(max(value, 1e-9)))))
-    return Cell(f"{value:.{places}f}", "" if spread is None else f"± {spread:.{places}f}")
+    places = 1 if percent else max(0, _places(min(high - low, abs(value) or 1) or 1) - 1)
+    shown, *ends = (f"{x:{'+' * signed}z.{places}f}".replace("-", "−") for x in (value, low, high))
+    return Cell(shown, " to ".join(ends) if estimate.over else "")
+
+
+def _cells(run: Run, entry: str) -> dict[str, Cell]:
+    return score_cells([run.info[entry]], run.info["benchmark"])
+
+
+def _one_seed(name: str, scores: Scores, kind: str) -> Cell:
+    mean, spread = scores["mean"], scores["spread"].get(name)
+    if name in SHARES and spread is None:
+        return share_cell(mean[name], denominator(scores, name, kind))
+    if name in SHARES:
+        return Cell(f"{100 * mean[name]:.1f}", f"± {100 * spread:.1f}")
+    if not math.isfinite(mean[name]):
+        return Cell("undefined")
+    places = _places(mean[name])
+    detail = "" if spread is None else f"± {spread:.{places}f}"
+    if name == "fcd":
+        detail = f"{mean['fcd_samples']:,.0f} vs {mean['fcd_reference']:,.0f}"
+    return Cell(f"{mean[name]:.{places}f}", detail)
+
+
+def _over_seeds(name: str, values: Sequence[float]) -> Cell:
+    """The interval is cut to the values that the score can take."""
+    if not all(map(math.isfinite, values)):
+        return Cell("undefined")
+    mean, low, high, _ = over_seeds(values)
+    scale, places, most = (100, 1, 1) if name in SHARES else (1, _places(mean), math.inf)
+    value, *ends = (f"{scale * x:.{places}f}" for x in (mean, max(low, 0), min(high, most)))
+    return Cell(value, "–".join(ends))
+
+
+def _places(value: float) -> int:
+    """The decimal places that give three significant digits, but at most five."""
+    return min(5, max(0, 2 - math.floor(math.log10(max(value, 1e-9)))))

@@ -3,35 +3,79 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 
+import numpy as np
+
+from repro.experiments.contrasts import SHARES
 from repro.experiments.published import Source
 from repro.report.benchmarks import BENCHMARKS, LABELS
 from repro.report.markup import Html, block, note, small, tag
-from repro.report.rows import SHARES, Cell, Row, published_rows, real_row, run_row
+from repro.report.rows import Cell, Row, published_rows, real_row, run_row
 from repro.report.style import Kind
 from repro.runs import Run
 
 _PEERS = ("GraphRCG", "DiGress", "DeFoG")
 _CELL = "padding:3px 4px;vertical-align:top;border:none"
 _RULE = "border-top:1px solid rgba(128,128,128,0.35)"
-_MISSING = Cell("–")
+_MISSING, _MODEL = Cell("–"), Cell("Model", "training")
+_ROOM = 560  # pixels for the scores, beside the names, on a screen 1,280 wide
 
 
 def score_table(rows: Sequence[Row], scores: Sequence[str]) -> Html:
-    """Models down the side, under a band for each kind of row, and scores across."""
-    columns, sources = [*scores, "samples"], _sources(rows)
-    head = [tag("tr", _heading("Model", "training", align="left"), *(_heading(*_label(name)) for name in columns))]
+    """Models down the side, and their scores and sample counts across."""
+    return table(rows, {name: label(name) for name in (*scores, "samples")})
+
+
+def table(rows: Sequence[Row], columns: Mapping[str, Cell], corner: Cell = _MODEL) -> Html:
+    """Rows under a band for each kind, with these headings. One that is too wide for the page is cut into several."""
+    sources = _sources(rows)
+    widths = {
+        name: _width(heading, [row.cells.get(name, _MISSING) for row in rows]) for name, heading in columns.items()
+    }
+    parts = (_part(rows, {name: columns[name] for name in names}, corner, sources) for names in _cut(widths))
+    return tag("div", *parts, *_footnotes(sources))
+
+
+def label(score: str) -> Cell:
+    """A score's name, then its unit and the way in which it gets better."""
+    units = {"samples": "scored", "seconds": "seconds\N{NO-BREAK SPACE}↓"}
+    return Cell(LABELS[score], "%\N{NO-BREAK SPACE}↑" if score in SHARES else units.get(score, "↓"))
+
+
+def _width(heading: Cell, cells: Sequence[Cell]) -> float:
+    """About how many pixels a column needs. Only its heading can wrap."""
+    word = max(map(len, heading.value.split()), default=0)
+    return 8 + max(8.0 * word, *(max(7.5 * len(cell.value), 6.2 * len(cell.detail)) for cell in cells))
+
+
+def _cut(widths: Mapping[str, float]) -> list[list[str]]:
+    """The fewest runs of columns, of about equal length, that each fit."""
+    for count in range(1, len(widths) + 1):
+        parts = [part.tolist() for part in np.array_split(list(widths), count)]
+        if all(sum(map(widths.__getitem__, part)) <= _ROOM for part in parts):
+            break
+    return parts
+
+
+def _part(rows: Sequence[Row], columns: Mapping[str, Cell], corner: Cell, sources: list[Source]) -> Html:
+    head = [
+        tag(
+            "tr",
+            _heading(corner.value, corner.detail, align="left"),
+            *(_heading(one.value, one.detail) for one in columns.values()),
+        )
+    ]
     body = []
     for kind, group in groupby(rows, lambda row: row.kind):
         edge = f"border-left:4px solid {kind.colour}"
         style = f"{_CELL};{edge};{kind.tint(0.25)};text-align:left"
         body.append(tag("tr", tag("th", kind.label, colspan=len(columns) + 1, style=style)))
         for row in group:
-            style = f"{_CELL};{edge};{kind.tint(0.08)};text-align:left;font-weight:normal;min-width:11em"
+            style = f"{_CELL};{edge};{kind.tint(0.08)};text-align:left;font-weight:normal;min-width:9em"
             trained = small(", ".join(filter(None, row.training)))
             name = tag("th", row.name, _marks(row, sources), trained, scope="row", style=style)
             cells = (_cell(row.cells.get(score, _MISSING), kind) for score in columns)
             body.append(tag("tr", name, *cells, style=_RULE))
-    return _table(head, body, sources)
+    return _table(head, body)
 
 
 def overview(recorded: Mapping[str, Sequence[Run]]) -> Html:
@@ -55,7 +99,7 @@ def overview(recorded: Mapping[str, Sequence[Run]]) -> Html:
     body = [line for name, rows in found.items() for line in _brief(name, rows, columns, sources)]
     absent = [BENCHMARKS[name].title for name, runs in recorded.items() if not runs]
     missing = [note(f"This copy has no recorded run of {', '.join(absent)}.")] if absent else []
-    return block(*missing, _table(head, body, sources))
+    return block(*missing, _table(head, body), *_footnotes(sources))
 
 
 def _brief(benchmark: str, rows: Mapping[str, Row], columns: Mapping[str, Kind], sources: list[Source]) -> list[Html]:
@@ -67,8 +111,8 @@ def _brief(benchmark: str, rows: Mapping[str, Row], columns: Mapping[str, Kind],
     lines = [tag("tr", title, *costs, style="border-top:2px solid rgba(128,128,128,0.6)")]
     for score in about.headline:
         cells = (_cell(_headline(rows.get(name), score), kind) for name, kind in columns.items())
-        label = tag("th", " ".join(_label(score)), scope="row", style=f"{style};font-weight:normal")
-        lines.append(tag("tr", label, *cells, style=_RULE))
+        heading = tag("th", " ".join(label(score)), scope="row", style=f"{style};font-weight:normal")
+        lines.append(tag("tr", heading, *cells, style=_RULE))
     return lines
 
 
@@ -85,11 +129,6 @@ def _cost(row: Row | None, kind: Kind, sources: list[Source]) -> Html:
         if "samples" in row.cells:
             parts.append(small(f"{row.cells['samples'].value} samples"))
     return tag("td", *parts, style=f"{_CELL};{kind.tint(0.16)};text-align:right;min-width:7em")
-
-
-def _label(score: str) -> tuple[str, str]:
-    """A score's name, then its unit and the way in which it gets better."""
-    return LABELS[score], "scored" if score == "samples" else "%\N{NO-BREAK SPACE}↑" if score in SHARES else "↓"
 
 
 def _heading(text: str, detail: str = "", align: str = "right") -> Html:
@@ -109,11 +148,14 @@ def _marks(row: Row, sources: list[Source]) -> Html:
     return tag("sup", *(f" [{k}]" for k, source in enumerate(sources, 1) if source in row.sources))
 
 
-def _table(head: list[Html], body: list[Html], sources: list[Source]) -> Html:
+def _table(head: list[Html], body: list[Html]) -> Html:
     style = "border-collapse:collapse;table-layout:auto;width:100%;margin:0;font-size:13px;line-height:1.3"
-    table = tag("table", tag("thead", *head), tag("tbody", *body), style=style)
-    notes = (
+    whole = tag("table", tag("thead", *head), tag("tbody", *body), style=style)
+    return tag("div", whole, tabindex=0, style="overflow-x:auto;margin:0.5em 0")
+
+
+def _footnotes(sources: list[Source]) -> list[Html]:
+    return [
         note(f"[{k}] ", tag("a", source.title, href=source.url), f". {source.remark}")
         for k, source in enumerate(sources, 1)
-    )
-    return tag("div", tag("div", table, tabindex=0, style="overflow-x:auto;margin:0.5em 0"), *notes)
+    ]

@@ -23,7 +23,9 @@ CURVES = [{"stage": "denoiser", "minutes": 1.0, "loss": 2.0, "validation": 2.5}]
 def graph_run(folder=Path(), **changes):
     scores = dict(samples=200, draw=40, mean=dict(orbit=0.012345, valid=0.9, vun=0.85), spread=dict(orbit=0.0021))
     info = dict(data="planar", benchmark="planar", preset="cpu", minutes=20.0, compile_minutes=1.5, hardware="a box")
-    info |= dict(vocabulary=dict(kind="graph", nodes=[""], edges=[""]), parameters=1_000, curves=CURVES)
+    info |= dict(
+        model="graphrcg", vocabulary=dict(kind="graph", nodes=[""], edges=[""]), parameters=1_000, curves=CURVES
+    )
     info |= dict(scores=scores, real=scores | dict(samples=128, mean=dict(orbit=0.0007, valid=1.0)))
     return Run(folder, info | changes)
 
@@ -97,7 +99,7 @@ def test_the_overview_works_with_some_runs_or_none():
 def test_every_published_figure_has_a_source_and_a_column(name):
     about = BENCHMARKS[name]
     assert set(about.headline) <= set(about.scores) <= set(LABELS)
-    for row in PUBLISHED[name]:
+    for row in PUBLISHED.get(name, ()):
         assert row.sources and set(row.figures) <= set(about.scores)
         assert all(0 < float(figure) <= 100 for figure in row.figures.values())
 
