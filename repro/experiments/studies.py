@@ -51,6 +51,7 @@ class Study:
     count: int | None = None  # of samples; by default, the protocol's
     settings: Row = field(default_factory=dict)  # that all variants share, unless under `quick`
     narrow: Callable[[Dataset], Dataset] = lambda dataset: dataset
+    scorer: Callable[[Dataset], scoring.Scorer] = scoring.Scorer
 
 
 def build(study: Study, preset: str, minutes: float | None = None, seed: int = 0) -> Result:
@@ -96,7 +97,7 @@ def trained(study: Study, name: str, dataset: Dataset, preset: str, minutes: flo
 def _run(study: Study, dataset: Dataset, preset: str, minutes: float | None, seed: int) -> tuple[Result, list[Path]]:
     dataset = prepared(study, dataset, preset)
     count = len(dataset.test) if preset == "quick" else study.count or scoring.sample_count(dataset)
-    scorer, trials, paths = scoring.Scorer(dataset), [], []
+    scorer, trials, paths = study.scorer(dataset), [], []
     for name, variant in study.variants.items():
         for one in range(seed, seed + (1 if preset == "quick" else variant.seeds)):
             run = trained(study, name, dataset, preset, minutes, one)

@@ -1,0 +1,91 @@
+"""GraphRCG's ablations: where the representation comes from (its Table 4), and how it guides (its Table 6).
+
+Sample counts and sampler steps are set so that a trial samples in about 40 seconds on one core.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from repro.data.dataset import Items
+from repro.experiments import code_sources
+from repro.experiments.scoring import MOLECULE_DRAW, Scorer, Scores
+from repro.experiments.studies import Study, Variant
+
+DRAW = 20  # graphs
+_MINUTES = 10
+
+
+class Stability(Scorer):
+    """Table 4's columns alone, since FCD would cost more than the sampling."""
+
+    def _molecules(self, samples: Items, train: Items | None) -> dict[str, float]:
+        from repro.metrics import molecules
+
+        valid = molecules.canonical(samples)
+        unique = {"unique": len(set(valid)) / len(valid)} if valid else {}
+        return {"valid": len(valid) / len(samples)} | unique | molecules.stability(samples)
+
+
+class SmallDraws(Scorer):
+    """MMDs of `DRAW` graphs at a time against the whole test split, so that few samples still give a spread."""
+
+    def score(self, samples: Any) -> Scores:
+        return super().score(samples) | {"draw": DRAW}
+
+    def real(self, count: int = MOLECULE_DRAW) -> Scores:
+        return super().real(count) | {"draw": DRAW}
+
+    def _mmds(self, described: Any, draws: np.ndarray) -> list[dict[str, float]]:
+        return super()._mmds(described, draws[:, : draws.shape[1] // DRAW * DRAW].reshape(-1, DRAW))
+
+
+_FULL = Variant("GraphRCG in full", seeds=3)
+_NONE = Variant("No representation", dict(code_size=0), seeds=3)
+
+TABLE_4 = Study(
+    "table4",
+    "qm9h",
+    {
+        "digress_plain": Variant("DiGress without its features (fast network)", dict(code_size=0, features="none")),
+        "digress": Variant("DiGress with its features (fast network)", dict(code_size=0, features="digress")),
+        "none": _NONE,
+        "handmade": Variant("Hand-made features as h", dict(code="handmade", code_size=12, alignment=0.0)),
+        "true": Variant("True representations", draw=code_sources.drawing(code_sources.true)),
+        "mixture": Variant("Mixtures of true ones", draw=code_sources.drawing(code_sources.mixed)),
+        "gmm": Variant("Gaussian mixture model", draw=code_sources.drawing(code_sources.gaussian)),
+        "full": _FULL,
+    },
+    _MINUTES,
+    quick_steps=60,
+    count=1_000,
+    settings=dict(steps=48, step_shape=(1, 5), settle=0.97),
+    scorer=Stability,
+)
+
+TABLE_6_EGO = Study(
+    "table6-ego",
+    "ego",
+    {
+        "none": _NONE,
+        "gradient": Variant("Gradient guidance (Eq. 14)", dict(guidance="gradient")),
+        "unaligned": Variant("No alignment loss (Eq. 10)", dict(alignment=0.0)),
+        "fixed": Variant("Fixed guidance (Eq. 15)", dict(guidance="fixed"), seeds=3),
+        "full": _FULL,
+    },
+    _MINUTES,
+    quick_steps=25,
+    count=5 * DRAW,
+    settings=dict(steps=18),
+    scorer=SmallDraws,
+)
+TABLE_6_PLANAR = replace(
+    TABLE_6_EGO,
+    name="table6-planar",
+    benchmark="planar",
+    count=4 * DRAW,
+    settings=dict(steps=40, step_shape=(1, 3), settle=0.93),
+)
+
+STUDIES = {study.name: study for study in (TABLE_4, TABLE_6_EGO, TABLE_6_PLANAR)}
