@@ -1,6 +1,7 @@
 """DAGG (Han et al. 2023): an autoregressive generator, fitted with the order of the nodes as a latent variable."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -35,7 +36,7 @@ class DAGG(base.Baseline):
 
     Settings = Settings
 
-    def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, features: tuple[str, ...], settings: Any) -> None:
         super().__init__(features, settings)
         width, inner = settings.width, _HEADS * _HEAD_WIDTH
         self.order = OrderNetwork(absorbing=False)
@@ -60,8 +61,8 @@ class DAGG(base.Baseline):
 
     def log_likelihood(self, trees: Trees) -> Tensor:
         """[B], of trees whose parents come before their children."""
-        tokens, projected = self._tokens(trees.places, trees.parents, trees.depth, trees.sizes)
-        keys, queries = self._point(tokens, scaled_dot_product_attention(*projected, is_causal=True))
+        tokens, (q, k, v) = self._tokens(trees.places, trees.parents, trees.depth, trees.sizes)
+        keys, queries = self._point(tokens, scaled_dot_product_attention(q, k, v, is_causal=True))
         (steps, weights), (count, n) = trees.steps(), trees.parents.shape
         seen_from = torch.searchsorted(steps, torch.arange(n), right=True)
         edges = torch.zeros(count, (len(steps) + 1) * n).scatter_add_(

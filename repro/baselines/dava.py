@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -37,7 +38,7 @@ class DAVA(base.Baseline):
 
     Settings = Settings
 
-    def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, features: tuple[str, ...], settings: Any) -> None:
         super().__init__(features, settings)
         width, described = settings.width, len(features) + POSITION + 2 * CODE
         self.start = nn.Sequential(nn.Linear(described, width), nn.Tanh())

@@ -1,6 +1,7 @@
 """D-VAE (Zhang et al. 2019): a variational autoencoder whose messages pass in topological order."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -64,7 +65,7 @@ class DVAE(base.Baseline):
 
     Settings = Settings
 
-    def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, features: tuple[str, ...], settings: Any) -> None:
         super().__init__(features, settings)
         width = settings.width
         self.down, self.up, self.decoder = Messages(width), Messages(width), Messages(width)

@@ -32,7 +32,7 @@ class Nodes(NamedTuple):
 class TreeNetwork(nn.Module):
     """Each layer sends a gated message each way along every edge. Nodes start from their degree, depth and subtree.
 
-    Merging sibling leaves changes no result, and leaves about a fifth of a real cascade's nodes.
+    Merging sibling leaves changes no result, and saves most of the work on star-like trees.
     """
 
     def __init__(self, width: int) -> None:

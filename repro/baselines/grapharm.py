@@ -1,6 +1,7 @@
 """GraphARM (Kong et al. 2023): a diffusion that absorbs one node a step, in a learned order."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -35,7 +36,7 @@ class GraphARM(base.Baseline):
 
     Settings = Settings
 
-    def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, features: tuple[str, ...], settings: Any) -> None:
         super().__init__(features, settings)
         width = settings.width
         self.order, self.denoiser = OrderNetwork(absorbing=True), TreeNetwork(width)
@@ -66,7 +67,7 @@ class GraphARM(base.Baseline):
         return -(reward + reinforce(reward, log_q) / trees.parents.shape[1]).mean()
 
     def draw(self, trees: Trees) -> None:
-        for i in range(2, trees.parents.shape[1]):
+        for i in range(2, int(trees.sizes.max())):
             going = trees.present[:, i]
             sizes = trees.sizes[going]
             trees.parents[going, i] = draw_from(

@@ -1,6 +1,7 @@
 """GraphRNN (You et al. 2018): a recurrent network writes the adjacency matrix row by row, in breadth-first order."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -28,7 +29,7 @@ class GraphRNN(base.Baseline):
 
     Settings = Settings
 
-    def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, features: tuple[str, ...], settings: Any) -> None:
         super().__init__(features, settings)
         self.graph = nn.GRU(POSITION + 3 * CODE, settings.width, batch_first=True)
         self.edge = mlp(settings.width + 3 * CODE, settings.width, 1)

@@ -1,6 +1,7 @@
 """GraphVAE (Simonovsky and Komodakis 2018): one Gaussian latent, decoded to all edge probabilities at once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -26,13 +27,13 @@ class GraphVAE(base.Baseline):
 
     - Users are matched to slots in breadth-first order, larger subtrees first, not by the O(k^4) graph matching.
     - The MLP gives two vectors a slot, whose products are the logits, and not k^2 outputs with weights of their own.
-    - Each user draws one earlier parent, and training scores that draw. The likeliest tree would be too star-like.
+    - Each user draws one earlier parent, and training scores that draw, in place of thresholding each edge.
     - The number of users is an input, in place of the probabilities that nodes exist.
     """
 
     Settings = Settings
 
-    def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, features: tuple[str, ...], settings: Any) -> None:
         super().__init__(features, settings)
         width = settings.width
         self.encoder, self.gather = TreeNetwork(width), nn.Linear(width, 2 * width)
