@@ -17,12 +17,12 @@ class Nodes(NamedTuple):
 
     states: Tensor  # [M, width]
     tree: Tensor  # [M]
-    count: Tensor  # [M, 1], how many users the node stands for
+    users: Tensor  # [M, 1], how many users the node stands for
     of_user: Tensor  # [B, n], each user's node
 
     def total(self, values: Tensor) -> Tensor:
         """[B, ...]: the sum over each tree's users of `values` [M, ...]."""
-        return torch.zeros(len(self.of_user), values.shape[1]).index_add(0, self.tree, values * self.count)
+        return torch.zeros(len(self.of_user), values.shape[1]).index_add(0, self.tree, values * self.users)
 
     def pooled(self, both: Tensor) -> Tensor:
         """[B, width]: the gated sum of `both` [M, 2 width], squashed to keep large trees in range."""
