@@ -20,6 +20,7 @@ from repro.pddm.prior import Encoder, Factors, Prior, prior_loss
 from repro.pddm.settings import PRESETS, Settings
 from repro.training.stage import Objective, Stage
 
+_LEAST_STEPS = 200  # what the networks need, however few the cascades
 _USERS_AT_ONCE = 2**16  # in generation
 _PAIRS_AT_ONCE = 2**20  # the same, for plain DDPM
 
@@ -46,6 +47,7 @@ class PDDM(CascadeModel):
             settings.weight_decay,
             matrices=square if settings.optimiser == "muon" else (),
             validation=self.objective(val) if val else None,
+            most_steps=max(_LEAST_STEPS, settings.epochs * len(train.parents) // settings.batch_users),
         )
 
     def objective(self, cascades: Cascades) -> Objective:

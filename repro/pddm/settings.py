@@ -28,16 +28,17 @@ class Settings(BaseSettings):
     loss: Literal["cross_entropy", "squared"] = "cross_entropy"
     batch_users: int = 2_048  # a batch is as many cascades as have this many users, and at least one
     batch_steps: int = 128  # at most how many steps of each cascade one pass scores
+    epochs: int = 15  # training ends here even with budget left: beyond it, the networks learn the cascades by heart
     optimiser: Literal["muon", "adam"] = "muon"
     learning_rate: float = 0.02  # Muon's; Adam's is 0.15 of it
     weight_decay: float = 0.02
 
-    # Sampling
+    # Sampling. Above 0.01, noise and prior_weight make the validation scores of Weibo or PHEME worse.
     pick: Literal["sample", "best"] = "sample"  # how the denoiser's scores become a parent
     reverse: Literal["closed", "loop", "none"] = "closed"
     start: Literal["prior", "gaussian"] = "prior"  # G_T
-    noise: float = within(0.003, 0, 100)  # lambda
-    prior_weight: float = within(0.003, 0, 100)
+    noise: float = within(0.01, 0, 100)  # lambda
+    prior_weight: float = within(0.01, 0, 100)
     ddpm_steps: int = within(25, 1, 1_000)  # for the process "ddpm", which has no use for the five above
 
     def __post_init__(self) -> None:
@@ -55,6 +56,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         loss="squared",
         batch_users=1,
         batch_steps=1,
+        epochs=60,
         optimiser="adam",
         learning_rate=5e-4 / ADAM_SHARE,
         weight_decay=0.0,
