@@ -7,11 +7,13 @@ dependencies:
   - python=3.12
   - filelock>=3.13
   - joblib>=1.4
-  - networkx>=3.4
+  - matplotlib-base>=3.9
+  - networkx>=3.5
   - numpy>=2.0
   - pandas>=2.2.2
   - platformdirs>=4.0
   - pooch>=1.8
+  - psutil>=5.9
   - pyarrow>=16
   - pytorch>=2.11 # the solver takes a CUDA build only where there is a driver
   - pytorch_geometric>=2.7
@@ -24,7 +26,6 @@ dependencies:
   # The book
   - ipykernel>=6.29
   - jupyter-book>=1.0.4,<2
-  - matplotlib-base>=3.9
   - papermill>=2.6
   - pip
   - pip:
