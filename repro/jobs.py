@@ -1,28 +1,38 @@
 """A job is what to train, and `fit` trains it in a run's folder, or goes on with it."""
 
 import json
+import logging
+import os
+import shutil
 import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
 import torch
 from filelock import FileLock, Timeout
 
+from repro import out_of_memory
 from repro.data.cascadeset import Cascades
 from repro.data.graphset import GraphSet
 from repro.data.limits import MAX_CLASSES, require_trainable
 from repro.errors import ReproError, require_whole
 from repro.graphrcg.objective import stages
+from repro.graphrcg.settings import SAMPLER_SETTINGS
 from repro.networks import GRAPHRCG
 from repro.runs import CHECKPOINT, FORMAT, INFO, SAMPLES, SCORED, WEIGHTS, Run
-from repro.storage import atomic
+from repro.storage import sweep
 from repro.training import devices
 from repro.training.loop import Budget, Trainer
 from repro.training.settings import BaseSettings
 
 _LOCK = ".lock"
+_LESS_MEMORY = (
+    "Close other programs, and the same command goes on from the last checkpoint. Or start a new run on smaller "
+    "graphs or, in Python, with a smaller batch in `settings`."
+)
+
+log = logging.getLogger("repro")
 
 
 @dataclass(frozen=True)
@@ -58,17 +68,30 @@ def fit(job: Job, folder: Path, device: torch.device, *, wait: bool = False) -> 
 
     If another process is training there, this refuses or, given `wait`, waits for it.
     """
-    if folder.exists() and not (folder / INFO).exists() and (folder.is_file() or any(folder.glob("[!.]*"))):
-        raise ReproError(f"{folder} exists and is not a run. Choose a new or empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / _LOCK, timeout=-1 if wait else 0):
+        _require_ours(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / _LOCK, timeout=-1 if wait else 0), out_of_memory.explained(_LESS_MEMORY):
             run = _resume(job, folder) if (folder / INFO).exists() else _begin(job, folder)
             if not _finished(run, job.budget):
                 _train(run, job, device)
             return run
     except Timeout:
         raise ReproError(f"Another process is training in {folder}.") from None
+    except OSError as error:
+        raise ReproError(
+            f"Cannot keep a run in {folder}: {error.strerror or error}. "
+            "Once that is mended, the same command goes on from the last checkpoint."
+        ) from None
+
+
+def _require_ours(folder: Path) -> None:
+    """Before even the lock is put there. The folder is listed once, since another process may be starting the run."""
+    names = os.listdir(folder) if folder.is_dir() else []
+    if INFO in names:
+        Run.open(folder)
+    elif folder.is_file() or any(not name.startswith(".") for name in names):
+        raise ReproError(f"{folder} exists and is not a run. Choose a new or empty folder.")
 
 
 def _begin(job: Job, folder: Path) -> Run:
@@ -89,13 +112,18 @@ def _resume(job: Job, folder: Path) -> Run:
     info = run.info
     stored = {"model": info["model"], "data": info["fingerprint"], "seed": info["seed"], **asdict(run.settings)}
     asked = {"model": job.model, "data": job.train.fingerprint, "seed": job.seed, **asdict(job.settings)}
-    if changed := [name for name in asked if name in stored and asked[name] != stored[name]]:
+    changed = [name for name in asked if name in stored and asked[name] != stored[name]]
+    if changed and job.model == GRAPHRCG and set(changed) <= set(SAMPLER_SETTINGS):
+        # These have no part in training, and a preset's may have been retuned since the run began.
+        log.warning(f"{folder} keeps its own {', '.join(changed)}. To change the sampler, pass them to `sample`.")
+    elif changed:
         raise ReproError(
             f"{folder} holds a run that differs in {', '.join(changed)}. To resume it, repeat its data "
             f"({info['data']}), preset ({info['preset']}), seed ({info['seed']}) and settings. "
             "Otherwise choose another folder."
         )
-    if (folder / WEIGHTS).exists() and not (folder / CHECKPOINT).exists() and not _finished(run, job.budget):
+    trained = "steps" in info and (folder / WEIGHTS).exists()
+    if trained and not (folder / CHECKPOINT).exists() and not _finished(run, job.budget):
         raise ReproError(f"{folder} has weights but no checkpoint, so it cannot be trained further.")
     return run
 
@@ -104,10 +132,12 @@ def _finished(run: Run, budget: Budget) -> bool:
     """Whether the run has used this budget, or was given it and had nothing more to learn."""
     spent = run.info.get("steps", 0), run.info.get("minutes", 0) * 60
     given = asdict(budget) in run.info.get("budgets", [])[-1:]
-    return (run.folder / WEIGHTS).exists() and (given or budget.used(*spent) >= 1 - 1e-9)
+    return run.has_weights() and (given or budget.used(*spent) >= 1 - 1e-9)
 
 
 def _train(run: Run, job: Job, device: torch.device) -> None:
+    for name in (INFO, WEIGHTS, CHECKPOINT):
+        sweep(run.folder / name, age=0)  # under the lock, no write is going on
     model = run.untrained().to(device)
     plan = stages if job.model == GRAPHRCG else type(model).stages
     trainer = Trainer(model, job.budget, run.folder / CHECKPOINT)
@@ -118,9 +148,7 @@ def _train(run: Run, job: Job, device: torch.device) -> None:
         (run.folder / SAMPLES[run.kind]).unlink(missing_ok=True)
     # Half precision halves the file. The prior's counts and the encoder's scale need the full range.
     halved = {name: parameter.half() for name, parameter in model.named_parameters()}
-    with atomic(run.folder / WEIGHTS) as scratch:
-        scratch.write_bytes(safetensors.torch.save(model.state_dict() | halved))
-    run.info |= {
+    outcome = {
         "hardware": devices.describe(device),
         "parameters": sum(parameter.numel() for parameter in halved.values()),
         "budgets": history.budgets,
@@ -129,13 +157,13 @@ def _train(run: Run, job: Job, device: torch.device) -> None:
         "compile_minutes": history.compile_seconds / 60,
         "curves": history.curves,
     }
-    run.save()
+    run.finish(model.state_dict() | halved, outcome)
 
 
 def _commit() -> str | None:
     """The commit of this code, if it runs from a checkout."""
     root = Path(__file__).parents[1]
-    if not (root / ".git").exists():
+    if not (root / ".git").exists() or not shutil.which("git"):
         return None
     command = ["git", "-C", str(root), "rev-parse", "--short=12", "HEAD"]
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip() or None

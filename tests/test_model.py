@@ -97,6 +97,13 @@ def test_another_job_is_not_resumed_by_mistake(run, graphs, change, named):
         repro.train(graphs, run, **TINY, **change)
 
 
+def test_a_run_resumes_under_a_retuned_sampler_and_says_that_it_keeps_its_own(run, caplog):
+    before = repro.load(run).info["settings"]
+    after = repro.train(GRAPHS, run, preset="quick", steps=5, settings={"eta": 0.77}).info
+    assert (after["steps"], after["settings"]) == (5, before)
+    assert "keeps its own eta" in caplog.text
+
+
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(ReproError, match="not a run"):
@@ -107,14 +114,6 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
 def test_two_processes_cannot_train_one_run(run):
     with FileLock(run / ".lock"), pytest.raises(ReproError, match="Another process"):
         repro.train(GRAPHS, run, **TINY)
-
-
-@pytest.mark.parametrize("name", ["run.json", "weights.safetensors", "checkpoint.safetensors"])
-def test_a_damaged_file_is_named(run, name):
-    (run / name).write_bytes((run / name).read_bytes()[:200])
-    with pytest.raises(ReproError, match=f"{name} is damaged"):
-        repro.load(run)
-        repro.train(GRAPHS, run, preset="quick", steps=7)
 
 
 def test_a_run_from_a_later_format_is_refused(run):

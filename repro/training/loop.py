@@ -1,25 +1,22 @@
 """The training loop: stages in turn, within a budget, checkpointed so that a rerun resumes."""
 
-import json
 import logging
 import math
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from repro.errors import ReproError, require_number, require_whole
 from repro.progress import progress_bar
-from repro.storage import atomic
-from repro.training import devices
+from repro.training import checkpoints, devices, interrupts
+from repro.training.checkpoints import History
 from repro.training.optimiser import Optimiser
 from repro.training.stage import Objective, Stage
 
@@ -51,19 +48,6 @@ class Budget:
         return steps / self.steps if self.steps else seconds / 60 / (self.minutes or math.inf)
 
 
-@dataclass
-class History:
-    """How far a run has come."""
-
-    steps: int = 0
-    seconds: float = 0.0
-    compile_seconds: float = 0.0  # getting a GPU ready, outside the budget
-    stage: int = 0
-    stage_start: tuple[int, float] = (0, 0.0)  # steps and seconds
-    budgets: list[dict[str, Any]] = field(default_factory=list)  # several if the total was changed
-    curves: list[dict[str, Any]] = field(default_factory=list)
-
-
 class Trainer:
     def __init__(self, model: nn.Module, budget: Budget, checkpoint: Path | None = None) -> None:
         self.model, self.budget, self.checkpoint = model.requires_grad_(False), budget, checkpoint
@@ -76,12 +60,7 @@ class Trainer:
             self.history.budgets.append(asdict(budget))
 
     def _resume(self, checkpoint: Path) -> None:
-        try:
-            with safe_open(checkpoint, "pt") as file:
-                history = History(**json.loads(file.metadata()["history"]))
-            saved = load(checkpoint.read_bytes())
-        except SafetensorError as error:
-            raise ReproError(f"{checkpoint} is damaged ({error}). Delete it to train from the start.") from None
+        saved, history = checkpoints.read(checkpoint)
         spent, used = f"{history.steps:,} steps and {history.seconds / 60:.1f} minutes", self._used(history)
         if asdict(self.budget) != history.budgets[-1]:
             if used >= 1:
@@ -92,7 +71,8 @@ class Trainer:
         log.info(f"Resuming after {spent}.")
         self.history, self.saved = history, saved
         # Now, and not with the optimiser's state: a stage is set up from the networks that were trained before it.
-        self.model.load_state_dict({name: saved[f"model.{name}"] for name in self.model.state_dict()})
+        with checkpoints.blamed(checkpoint):
+            self.model.load_state_dict({name: saved[f"model.{name}"] for name in self.model.state_dict()})
 
     def _used(self, history: History) -> float:
         return self.budget.used(history.steps, history.seconds)
@@ -127,35 +107,51 @@ class Trainer:
             history.compile_seconds += time.monotonic() - began
             total.zero_()
 
-        saved_at = time.monotonic()
-        origin, count, progress = saved_at - history.seconds, 0, self._progress(stage)
-        while progress < 1:
-            optimiser.schedule(history.steps - history.stage_start[0], progress)
-            steps[stage.objective.choose()]()
-            history.steps, count = history.steps + 1, count + 1
-            if history.steps % 8 == 0:  # reading the loss waits for the GPU, which keeps the clock true
-                show(completed=self._used(history), description=f"{stage.name}, loss {self._finite(total) / count:.3f}")
-            history.seconds = time.monotonic() - origin
-            before, progress = progress, min(1, self._progress(stage))
-
-            if int(progress * _CURVE_POINTS) > int(before * _CURVE_POINTS):
-                point = {"stage": stage.name, "step": history.steps, "minutes": history.seconds / 60}
-                point["loss"] = self._finite(total) / count
-                if stage.validation:
-                    with optimiser.averaged():
-                        point["validation"] = self._validate(stage.validation)
-                history.curves.append(point)
-                if stage.share is None and not sys.stderr.isatty():  # where there is no progress bar
-                    log.info(
-                        f"{min(1, self._used(history)):.0%} done, step {history.steps:,}, loss {point['loss']:.3f}"
-                    )
-                total.zero_()
-                count = 0
-            if progress == 1 or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+        def save(unless_within: float = math.inf) -> None:
+            """Save, unless that can wait this many seconds. Looking ahead keeps slow steps from widening the gap."""
+            nonlocal saved_at
+            if time.monotonic() + unless_within - saved_at > CHECKPOINT_SECONDS:
                 self._finite(total)
                 self._save(optimiser)
                 saved_at = time.monotonic()
+
+        saved_at, slowest, first = time.monotonic(), 0.0, history.steps
+        origin, count, progress = saved_at - history.seconds, 0, self._progress(stage)
+        with interrupts.deferred() as interrupted:
+            while progress < 1 and not interrupted():
+                began = time.monotonic()
+                optimiser.schedule(history.steps - history.stage_start[0], progress)
+                steps[stage.objective.choose()]()
+                history.steps, count = history.steps + 1, count + 1
+                if history.steps % 8 == 0:  # reading the loss waits for the GPU, which keeps the clock true
+                    loss = self._finite(total) / count
+                    show(completed=self._used(history), description=f"{stage.name}, loss {loss:.3f}")
+                now = time.monotonic()
+                history.seconds, slowest = now - origin, max(now - began, 0.95 * slowest)
+                before, progress = progress, min(1, self._progress(stage))
+
+                if int(progress * _CURVE_POINTS) > int(before * _CURVE_POINTS):
+                    point = self._note(stage, self._finite(total) / count)
+                    total.zero_()
+                    count = 0
+                    if stage.validation and not interrupted():
+                        save(unless_within=slowest * _VALIDATION_BATCHES)
+                        with optimiser.averaged():
+                            point["validation"] = self._validate(stage.validation)
+                save(unless_within=slowest)
+            if history.steps > first:
+                save()
         optimiser.use_average()
+
+    def _note(self, stage: Stage, loss: float) -> dict[str, Any]:
+        """Add a point to the curves."""
+        history = self.history
+        history.curves.append(
+            {"stage": stage.name, "step": history.steps, "minutes": history.seconds / 60, "loss": loss}
+        )
+        if stage.share is None and not sys.stderr.isatty():  # where there is no progress bar
+            log.info(f"{min(1, self._used(history)):.0%} done, step {history.steps:,}, loss {loss:.3f}")
+        return history.curves[-1]
 
     def _progress(self, stage: Stage) -> float:
         history = self.history
@@ -172,22 +168,25 @@ class Trainer:
             losses = [objective.losses[objective.choose()]() for _ in range(_VALIDATION_BATCHES)]
         return float(torch.stack(losses).mean())
 
-    def _finite(self, loss: Tensor) -> float:
+    def _finite(self, loss: Tensor, what: str = "The loss") -> float:
         if not math.isfinite(value := float(loss)):
             raise ReproError(
-                f"The loss is {value} at step {self.history.steps}. Train a new run with a lower learning_rate."
+                f"{what} is {value} at step {self.history.steps:,}. Any checkpoint from before that is intact. "
+                "Train a new run with another seed or, in Python, with a lower learning_rate in `settings`."
             )
         return value
 
     def _save(self, optimiser: Optimiser) -> None:
+        # A finite loss can have a gradient that is not, which only the next step's loss would show.
+        self._finite(torch.cat([tensor.flatten() for tensor in optimiser.average]).abs().max(), "A weight")
         if self.checkpoint:
-            with atomic(self.checkpoint) as scratch:
-                tensors = self.model.state_dict(prefix="model.") | optimiser.state() | {"random": torch.get_rng_state()}
-                scratch.write_bytes(save(tensors, metadata={"history": json.dumps(asdict(self.history))}))
+            tensors = self.model.state_dict(prefix="model.") | optimiser.state() | {"random": torch.get_rng_state()}
+            checkpoints.write(self.checkpoint, tensors, self.history)
 
     def _restore(self, optimiser: Optimiser) -> None:
         if self.saved:
-            for name, tensor in optimiser.state().items():
-                tensor.copy_(self.saved[name])
-            torch.set_rng_state(self.saved["random"])
+            with checkpoints.blamed(self.checkpoint):
+                for name, tensor in optimiser.state().items():
+                    tensor.copy_(self.saved[name])
+                torch.set_rng_state(self.saved["random"])
             self.saved = {}

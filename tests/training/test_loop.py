@@ -1,11 +1,13 @@
 import itertools
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 from torch import nn
 
 from repro.errors import ReproError
-from repro.training import loop
+from repro.training import checkpoints, interrupts, loop
 from repro.training.loop import Budget, Trainer
 from repro.training.optimiser import orthogonalise
 from repro.training.stage import Objective, Stage
@@ -66,6 +68,77 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch, s
     resumed, _ = regression(Budget(steps=40), tmp_path / "checkpoint", interrupt)
     assert next(steps) == 41  # only the interrupted step was done twice
     torch.testing.assert_close(resumed.state_dict(), regression(Budget(steps=40))[0].state_dict(), atol=0, rtol=0)
+
+
+@pytest.fixture
+def ctrl_c():
+    """Press it. A process that a script started in the background ignores it at first."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+
+
+def at_step(stop, act):
+    """A hook that passes one step's loss through `act`."""
+    steps = itertools.count(1)
+    return lambda loss: act(loss) if torch.is_grad_enabled() and next(steps) == stop else loss
+
+
+@pytest.mark.parametrize("stop", [1, 20, 33, 40])
+def test_ctrl_c_saves_the_step_that_it_falls_in(tmp_path, ctrl_c, stop):
+    with pytest.raises(KeyboardInterrupt):
+        regression(Budget(steps=40), tmp_path / "checkpoint", at_step(stop, lambda loss: ctrl_c() or loss))
+    assert checkpoints.read(tmp_path / "checkpoint")[1].steps == stop
+    resumed, _ = regression(Budget(steps=40), tmp_path / "checkpoint")
+    torch.testing.assert_close(resumed.state_dict(), regression(Budget(steps=40))[0].state_dict(), atol=0, rtol=0)
+
+
+def test_a_second_ctrl_c_does_not_wait_but_an_echo_of_the_first_does(monkeypatch, ctrl_c):
+    now, survived = [0.0], []
+    monkeypatch.setattr(loop.time, "monotonic", lambda: now[0])
+    with pytest.raises(KeyboardInterrupt), interrupts.deferred():
+        for now[0] in (0, 0.01, 2):
+            ctrl_c()
+            survived.append(now[0])
+    assert survived == [0, 0.01]
+
+
+def test_training_works_off_the_main_thread():
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(regression, Budget(steps=4)).result()[1].steps == 4
+
+
+@pytest.mark.parametrize("durations", [[0.5], [7], [19], [29], [18, 1, 1, 18]], ids=str)
+def test_a_kill_at_any_moment_loses_at_most_30_seconds_of_steps(tmp_path, monkeypatch, durations):
+    now, unsaved, lengths = [0.0], [0.0], itertools.cycle(durations)
+    at_risk = []
+
+    def time_passes(loss):
+        """Validation is no training, but it delays saving."""
+        seconds = next(lengths) if torch.is_grad_enabled() else max(durations) / 3
+        now[0] += seconds
+        unsaved[0] += seconds if torch.is_grad_enabled() or unsaved[0] else 0
+        at_risk.append(unsaved[0])
+        return loss
+
+    monkeypatch.setattr(loop.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(checkpoints, "write", lambda *_: unsaved.__setitem__(0, 0))
+    regression(Budget(steps=120), tmp_path / "checkpoint", time_passes)
+    assert 10 < max(at_risk) <= 30
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [(lambda loss: loss * torch.nan, "loss is nan"), (lambda loss: (loss * 0).sqrt(), "weight is nan")],
+    ids=["loss", "gradient alone"],
+)
+def test_the_last_good_checkpoint_survives_a_nan(tmp_path, monkeypatch, spoil, message):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    with pytest.raises(ReproError, match=f"{message} at step 30"):
+        regression(Budget(steps=40), tmp_path / "checkpoint", at_step(30, spoil))
+    tensors, history = checkpoints.read(tmp_path / "checkpoint")
+    assert history.steps == 29
+    assert all(tensor.isfinite().all() for tensor in tensors.values())
 
 
 def test_a_nan_loss_is_reported_and_never_saved(tmp_path):
