@@ -21,11 +21,14 @@ repository:
   url: ""
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc]
   local_extensions:
     trustworthy: _ext
   config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
     bibtex_reference_style: author_year
+    default_role: literal # for the backticks in docstrings
     html_theme_options:
       navbar_persistent: [] # or a second search box gets a bar of its own
     myst_heading_anchors: 3

@@ -12,7 +12,10 @@ parts:
   - caption: Manual
     chapters:
       - file: usage
+      - file: guides
+      - file: notebooks/your_data
       - file: data
       - file: protocol
       - file: design
+      - file: api
       - file: references

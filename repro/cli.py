@@ -2,6 +2,7 @@
 
 import json
 import logging
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,9 @@ import typer
 from typer import Argument, Option
 
 import repro
+from repro import out_of_memory
 from repro.errors import ReproError
+from repro.storage import require_free
 
 app = typer.Typer(
     help="Generate graphs and molecules with GraphRCG, and cascades with PDDM.",
@@ -26,6 +29,22 @@ Preset = Annotated[str | None, Option(help="quick, cpu, gpu or paper. By default
 Minutes = Annotated[float | None, Option(help="The run's total training time. By default, the preset's.")]
 Device = Annotated[str | None, Option(help="cpu or cuda. By default, the GPU if there is one.")]
 Seed = Annotated[int, Option(help="Seeds the weights, the batches and the noise.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"repro {version('repro')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", help="Show the version.", callback=_print_version)] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -40,9 +59,13 @@ def train(
     device: Device = None,
 ) -> None:
     """Train a generator."""
-    info = repro.train(
-        data, out, model=model, preset=preset, minutes=minutes, steps=steps, seed=seed, device=device
-    ).info
+    try:
+        info = repro.train(
+            data, out, model=model, preset=preset, minutes=minutes, steps=steps, seed=seed, device=device
+        ).info
+    except KeyboardInterrupt:
+        log.info("Stopped. To resume, run the same command again.")
+        raise
     log.info(f"{out} holds {info['steps']:,} steps of training, {info['minutes']:.1f} minutes on {info['hardware']}.")
 
 
@@ -59,12 +82,11 @@ def sample(
     steps: Annotated[int | None, Option(help="Denoising steps: fewer are faster and worse.")] = None,
     seed: Annotated[int | None, Option(help="Repeats a draw. By default, each draw is new.")] = None,
     valid_only: Annotated[bool, Option("--valid-only", help="Draw until N samples are valid.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")] = False,
+    overwrite: Overwrite = False,
     device: Device = None,
 ) -> None:
     """Draw samples and write them, invalid ones included."""
-    if out.is_file() and not overwrite:
-        raise ReproError(f"{out} exists. Choose another name, or add --overwrite.")
+    require_free(out, overwrite)
     asked = dict(nodes=nodes, like=like, strength=strength, keep=keep, users=users, steps=steps)
     options = {name: value for name, value in asked.items() if value is not None}
     n = 10 if n is None and users is None else n
@@ -79,9 +101,11 @@ def evaluate(
     reference: Annotated[Path | None, Option(help="Score against this file.")] = None,
     train: Annotated[Path | None, Option(help="With --reference: the training data, for novelty and ratio.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one flat JSON object.")] = False,
+    report: Annotated[Path | None, Option(help="Also write an .html page that sets them beside real data.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Score samples against a benchmark or your own data."""
-    scores = repro.evaluate(samples, dataset, reference=reference, train=train)
+    scores = repro.evaluate(samples, dataset, reference=reference, train=train, report=report, overwrite=overwrite)
     print(json.dumps(scores) if as_json else "\n".join(f"{name:<14}{value:.5g}" for name, value in scores.items()))
 
 
@@ -131,7 +155,9 @@ def import_data(
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop saves and tidies up like Ctrl-C
     try:
-        app()
+        with out_of_memory.explained():
+            app()
     except (ReproError, OSError) as error:
         sys.exit(f"Error: {error}")

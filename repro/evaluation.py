@@ -1,12 +1,14 @@
 """Scoring any model's samples, be they graphs, molecules or cascades, by one protocol."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from repro import data
+from repro import data, out_of_memory
 from repro.data import cascade_files
 from repro.data.cascadeset import Cascades
 from repro.data.dataset import Kind
@@ -47,6 +49,10 @@ class Comparison:
         return data.kind_of(self.samples)
 
     def scores(self) -> dict[str, float]:
+        return dict(self._scores)
+
+    @cached_property
+    def _scores(self) -> dict[str, float]:
         if self.kind == "molecule":
             from repro.metrics import molecules
 
@@ -57,7 +63,29 @@ class Comparison:
             return cascades.evaluate(self.samples, self.reference, self.train)
         from repro.metrics import graphs
 
-        return graphs.evaluate(self.samples, self.reference, self.train, self.benchmark)
+        distances = self.graph_distances(self.described["samples"], self.described["reference"])
+        return distances | graphs.vun(self.samples, self.train, self.benchmark)
+
+    @cached_property
+    def described(self) -> dict[str, Any]:
+        """The `Descriptors` of each set of graphs. They are most of the work, and a report needs them again."""
+        from repro.metrics.graphs import describe
+
+        parts = {"samples": self.samples, "reference": self.reference, "train": self.train}
+        return {name: describe(part) for name, part in parts.items() if part is not None}
+
+    def graph_distances(self, drawn: Any, reference: Any) -> dict[str, float]:
+        """The MMDs between two sets of `Descriptors` and, where it is defined, their ratio to the training data's."""
+        from repro.metrics.graphs import mmds, ratio
+
+        scores = mmds(drawn, reference)
+        return scores if math.isnan(mean := ratio(scores, self._floor)) else scores | {"ratio": mean}
+
+    @cached_property
+    def _floor(self) -> dict[str, float]:
+        from repro.metrics.graphs import mmds
+
+        return {} if self.train is None else mmds(self.described["train"], self.described["reference"])
 
 
 def evaluate(
@@ -66,12 +94,32 @@ def evaluate(
     *,
     reference: Given | Cascades | None = None,
     train: Given | Cascades | None = None,
+    report: str | PathLike[str] | None = None,
+    overwrite: bool = False,
 ) -> dict[str, float]:
     """Score `samples` against the test split of a named `dataset`, or against your own `reference`.
 
-    `train` is what the model learned from, for novelty and the MMD ratio. Shares run from 0 to 1.
+    Each set is a file, a folder, a list of graphs or of SMILES, or cascades. `train` is what the model learned from,
+    for novelty and the MMD ratio. Shares run from 0 to 1.
+
+    `report` names an `.html` file for one page that sets the scores, plots and samples beside those of real data.
+    A file that exists is refused, unless `overwrite` is true.
     """
-    return Comparison.of(samples, dataset, reference, train).scores()
+    with out_of_memory.explained():
+        if report is None:
+            return Comparison.of(samples, dataset, reference, train).scores()
+        from repro.report.comparison import Report, check_writable
+
+        check_writable(report, overwrite)
+        comparison = Comparison.of(samples, dataset, reference, train)
+        against = _name(reference, "the reference") if dataset is None else f"the test split of {dataset.lower()}"
+        Report(comparison, f"{_name(samples, 'Samples')} against {against}").write(report, overwrite=overwrite)
+        return comparison.scores()
+
+
+def _name(given: Any, otherwise: str) -> str:
+    """A file's name without its folders, since a report gets passed on."""
+    return Path(given).absolute().name if isinstance(given, str | PathLike) else otherwise
 
 
 def validity_test(kind: Kind, benchmark: str) -> Callable[[Any], bool] | None:

@@ -3,6 +3,8 @@ import signal
 import subprocess
 import sys
 import time
+import tomllib
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -16,6 +18,7 @@ from repro.data import files
 def command(monkeypatch, capsys, tmp_path):
     """Run `repro ...` in an empty folder, and return its exit code and standard output."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)  # pytest's process keeps its own handlers
 
     def run(line):
         monkeypatch.setattr(sys, "argv", ["repro", *line.split()])
@@ -66,6 +69,13 @@ def test_data_list_and_fetch(command, real_data):
         ("sample nothing --out new.g6", "Choose from"),
         ("sample planar --out new.smi", ".g6"),
         ("sample planar --out kept.g6", "--overwrite"),
+        ("sample planar --out new.g6 --device tpu", "cpu, cuda"),
+        ("train kept.g6 --out kept.smi", "not a run"),
+        ("train kept.g6 --out kept.smi/run", "Not a directory"),
+        ("train kept.g6 --out .", "not a run"),
+        ("record planar --out .", "exists"),
+        ("evaluate absent.g6 --reference kept.g6 --report kept.g6 --overwrite", "must be .html"),
+        ("evaluate absent.g6 --reference kept.g6 --report kept.g6/out.html", "not a folder"),
         ("evaluate kept.g6", "either a data set"),
         ("evaluate kept.g6 --reference kept.smi", "against molecules"),
     ],
@@ -77,23 +87,51 @@ def test_a_mistake_gets_one_clear_line_and_changes_nothing(command, tmp_path, li
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"kept.g6": "Ch\n", "kept.smi": "CCO\n"}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_a_killed_command_resumes(command, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM], ids=["kill", "polite stop"])
+def test_a_stopped_command_resumes(command, tmp_path, number):
     files.write([nx.cycle_graph(5)], "mine.g6")
-    line = "train mine.g6 --out run --preset quick --steps 100"
-    process = subprocess.Popen([sys.executable, "-c", "from repro.cli import main; main()", *line.split()])
+    line = "train mine.g6 --out run --preset quick --steps 60"
+    arguments = [sys.executable, "-c", "from repro.cli import main; main()", *line.split()]
+    process = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
     while not (tmp_path / "run/checkpoint.safetensors").exists() and process.poll() is None:
         time.sleep(0.01)
-    process.kill()
-    assert process.wait() == -signal.SIGKILL
+    process.send_signal(number)
+    said = process.communicate()[1]
+    if number == signal.SIGKILL:
+        assert process.returncode == -number
+    else:
+        assert process.returncode == 130
+        assert "run the same command again" in said and "Traceback" not in said
     assert "no weights yet" in command("sample run --out new.g6")[0]
     assert command(line)[0] == 0
-    assert repro.load("run").info["steps"] == 100
+    assert repro.load("run").info["steps"] == 60
+    assert not list(tmp_path.glob("run/.repro-*"))
+
+
+def test_the_version_is_the_projects(command):
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert command("--version") == (0, f"repro {project['version']}\n")
+
+
+def test_a_report_leaves_the_printed_scores_alone_and_is_replaced_only_on_request(command, tmp_path):
+    files.write([nx.path_graph(4), nx.cycle_graph(4)], "mine.g6")
+    (tmp_path / "out.html").write_text("mine")
+    line = "evaluate mine.g6 --reference mine.g6 --json"
+    assert "--overwrite" in command(f"{line} --report out.html")[0]
+    assert (tmp_path / "out.html").read_text() == "mine"
+    assert command(f"{line} --report out.html --overwrite") == command(line)
+    assert "mine.g6 against mine.g6" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+def test_running_out_of_memory_while_sampling_is_one_line(command, monkeypatch, tmp_path):
+    monkeypatch.setattr("repro.graphrcg.sampler.sample", lambda *_: bytearray(2**60))
+    assert "not enough memory" in command("sample planar --out new.g6")[0]
+    assert not list(tmp_path.iterdir())
 
 
 def test_help_imports_no_heavy_library_and_training_needs_no_rdkit():
     script = """import sys, repro.cli
 assert not {"torch", "numpy"} & set(sys.modules)
 import repro.api
-assert not {"rdkit", "IPython"} & set(sys.modules)"""
+assert not {"rdkit", "IPython", "matplotlib"} & set(sys.modules)"""
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

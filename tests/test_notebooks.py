@@ -70,7 +70,10 @@ def test_a_wrong_name_fails_and_lists_the_right_ones(name, value, message):
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_help_lists_every_parameter(path):
     listing = papermill("--help-notebook", path).stdout
-    assert all(f"\n  {name}: " in listing for name in NAMES)
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    (lines,) = (cell["source"] for cell in cells if "parameters" in cell["metadata"].get("tags", ()))
+    names = NAMES if path.stem.startswith("table") else [line.split()[0] for line in lines]
+    assert all(f"\n  {name}: " in listing for name in names)
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -21,15 +21,17 @@ class Parameters:
     seed: int
 
 
-def read(namespace: Mapping[str, Any], default: Sequence[str], also: Sequence[str] = ()) -> Parameters:
-    """The parameters in a notebook's `globals()`. With no data set named, it covers `default`.
-
-    What papermill set is read from IPython's history, so a reader's own variables are never taken for typos.
-    """
+def require_spelt(namespace: Mapping[str, Any], names: Sequence[str]) -> None:
+    """What papermill set is read from IPython's history, so a reader's own variables are never taken for typos."""
     for cell in namespace.get("In", ()):
         if cell.startswith(_INJECTED):
             for name in re.findall(r"(?m)^(.+?) = ", cell):
-                require_known("parameter", name, NAMES)
+                require_known("parameter", name, names)
+
+
+def read(namespace: Mapping[str, Any], default: Sequence[str], also: Sequence[str] = ()) -> Parameters:
+    """The parameters in a notebook's `globals()`. With no data set named, it covers `default`."""
+    require_spelt(namespace, NAMES)
     dataset, preset, minutes, seed = (namespace[name] for name in NAMES)
     if dataset is not None:
         dataset = str(dataset).lower()
