@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from repro import networks
+from repro import networks, sizing
 from repro.data.cascadeset import Cascades
 from repro.data.graphset import GraphSet
 from repro.errors import ReproError, require_known
@@ -21,7 +21,7 @@ _FAMILIES: dict[str, Row] = {
     "small": dict(noise_shape=(1, 2), emphasis=0.9, step_shape=(1, 2), steps=200, eta=0.3),
     # Communities and hubs, settled at high noise. Pairs are too many to update in every layer.
     "large": dict(noise_shape=(1.5, 1.5), emphasis=0.5, step_shape=(2, 2), steps=50, eta=0.0),
-    "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8, step_shape=(1, 3), steps=100, eta=0.2),
+    "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8, step_shape=(1, 3), eta=0.08, settle=0.99),
 }
 
 _GPU: Row = dict(
@@ -48,14 +48,16 @@ _PAPER: Row = (
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
     "sbm": dict(noise_shape=(0.7, 0.6), emphasis=0.0, step_shape=(0.8, 0.9), steps=200, eta=0.6),
+    "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
     "tree": dict(noise_shape=(1, 3), step_shape=(1, 3)),
 }
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(layers=8, pair_layers=3, node_width=48, batch_nodes=512, minutes=26),
     ("cpu", "planar"): dict(minutes=58),
     ("cpu", "ego"): dict(minutes=12),
-    ("cpu", "qm9"): dict(steps=90, minutes=24),
-    ("cpu", "zinc250k"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=36),
+    ("cpu", "qm9"): dict(steps=76, minutes=50),
+    ("cpu", "qm9h"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=25),
+    ("cpu", "zinc250k"): dict(node_width=64, pair_width=16, batch_nodes=640, eta=0.2, settle=1.0, minutes=36),
 }
 
 _BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}
@@ -98,8 +100,10 @@ def job(
         raise ReproError(f"The model {model} makes cascades. Graphs and molecules need {networks.GRAPHRCG}.")
     if minutes is not None or steps is not None:
         budget = Budget(minutes, steps)
-    settings = networks.default_settings(model).but(**row | (changes or {}))
-    return Job(name, benchmark, train, val, model, preset, settings, budget, seed)
+    settings = networks.default_settings(model).but(**row)
+    if isinstance(train, GraphSet) and not benchmark and preset in ("cpu", "gpu"):
+        settings = settings.but(**sizing.fitted(settings, train, budget.minutes, gpu=preset == "gpu"))
+    return Job(name, benchmark, train, val, model, preset, settings.but(**changes or {}), budget, seed)
 
 
 def _graph_row(benchmark: str, train: GraphSet, preset: str) -> Row:
