@@ -58,10 +58,11 @@ TABLE_4 = Study(
         "full": _FULL,
     },
     _MINUTES,
-    quick_steps=60,
+    quick_steps=30,
     count=1_000,
     settings=dict(steps=48, step_shape=(1, 5), settle=0.97),
     scorer=Stability,
+    quick_settings=dict(steps=4),
 )
 
 TABLE_6_EGO = Study(
@@ -75,10 +76,11 @@ TABLE_6_EGO = Study(
         "full": _FULL,
     },
     _MINUTES,
-    quick_steps=25,
+    quick_steps=12,
     count=5 * DRAW,
     settings=dict(steps=18),
     scorer=SmallDraws,
+    quick_settings=dict(steps=3),
 )
 TABLE_6_PLANAR = replace(
     TABLE_6_EGO,

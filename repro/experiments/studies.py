@@ -52,6 +52,7 @@ class Study:
     settings: Row = field(default_factory=dict)  # that all variants share, unless under `quick`
     narrow: Callable[[Dataset], Dataset] = lambda dataset: dataset
     scorer: Callable[[Dataset], scoring.Scorer] = scoring.Scorer
+    quick_settings: Row = field(default_factory=dict)  # in place of `settings` under `quick`
 
 
 def build(study: Study, preset: str, minutes: float | None = None, seed: int = 0) -> Result:
@@ -89,7 +90,7 @@ def trained(study: Study, name: str, dataset: Dataset, preset: str, minutes: flo
     """The run of one variant on a `prepared` data set."""
     variant, smoke = study.variants[name], preset == "quick"
     budget: Row = dict(steps=study.quick_steps) if smoke and minutes is None else dict(minutes=minutes or study.minutes)
-    changes = ({} if smoke else study.settings) | variant.settings
+    changes = (study.quick_settings if smoke else study.settings) | variant.settings
     given = dataset.name, dataset.benchmark, *data.prepare(dataset)
     return store.trained(presets.job(*given, preset, model=variant.model, seed=seed, changes=changes, **budget))
 
