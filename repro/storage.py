@@ -21,6 +21,15 @@ def cache_folder() -> Path:
     return Path(os.environ.get("REPRO_CACHE") or user_cache_path("repro"))
 
 
+def require_writable(path: Path) -> None:
+    """Refuse, before the work, a path where no file can be put. Nothing is created."""
+    if os.path.isdir(path):
+        raise ReproError(f"Cannot write {path}: it is a folder.")
+    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        raise ReproError(f"Cannot write {path}: {folder} is not a folder that you may write in.")
+
+
 def require_free(path: Path, overwrite: bool) -> None:
     """Refuse to replace a file unasked. A folder is never replaced, which its writers check."""
     if os.path.lexists(path) and not path.is_dir() and not overwrite:

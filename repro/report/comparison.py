@@ -16,7 +16,7 @@ from repro.report import comparison_pictures as pictures
 from repro.report.comparison_scores import Column, columns
 from repro.report.markup import Html, block, note, small, tag
 from repro.report.style import INK, Kind, cards
-from repro.storage import require_free
+from repro.storage import require_free, require_writable
 
 _SHARES = {
     "vun": ("V.U.N.", "valid, unique and novel at once"),
@@ -52,11 +52,7 @@ def check_writable(path: str | os.PathLike[str], overwrite: bool = False) -> Non
     path = Path(path)
     if path.suffix.lower() not in (".html", ".htm"):
         raise ReproError(f"Cannot write a report to {path}: the extension must be .html.")
-    if os.path.isdir(path):
-        raise ReproError(f"Cannot write {path}: it is a folder.")
-    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
-    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
-        raise ReproError(f"Cannot write {path}: {folder} is not a folder that you may write in.")
+    require_writable(path)
     require_free(path, overwrite)
 
 
