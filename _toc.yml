@@ -4,18 +4,28 @@ parts:
   - caption: The method
     chapters:
       - file: graphrcg
+      - file: pddm
   - caption: Results
     chapters:
       - file: notebooks/table1
       - file: notebooks/table2
       - file: notebooks/table3
+  - caption: Results on cascades
+    chapters:
+      - file: notebooks/pddm_table1
+      - file: notebooks/pddm_table2
+      - file: notebooks/pddm_table3
+      - file: notebooks/pddm_table4
+      - file: notebooks/pddm_table5
   - caption: Manual
     chapters:
       - file: usage
       - file: guides
       - file: notebooks/your_data
       - file: data
+      - file: cascade_data
       - file: protocol
+      - file: baselines
       - file: design
       - file: api
       - file: references

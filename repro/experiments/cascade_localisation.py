@@ -6,6 +6,7 @@ was found. The generators are trained once, on the training split, and the seeds
 
 import json
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,9 @@ from repro.training import devices
 NAME = "pddm-localisation"
 REAL = "real"  # the group with no extra cascades
 _GENERATORS = {name: VARIANTS[name] for name in ("pddm", "dava", "grapharm")}
-STUDY = Study(NAME, "twitter15", _GENERATORS, 0.6, QUICK_STEPS, count=1_000, narrow=narrow)
+STUDY = Study(NAME, "twitter15", _GENERATORS, 0.6, QUICK_STEPS, count=1_000)
 GROUPS = {name: variant.title for name, variant in _GENERATORS.items()} | {name: name for name in SIMULATORS}
-_QUICK_COUNT = 50
+_QUICK_COUNT, _QUICK_USERS = 50, 150
 
 
 def build(preset: str, minutes: float | None = None, seed: int = 0) -> Result:
@@ -48,7 +49,10 @@ def hits_of(result: Result, setting: str, locator: str, group: str) -> NDArray[n
 
 
 def _stored(dataset: Dataset, preset: str, minutes: float | None, seed: int) -> Result:
-    dataset = studies.prepared(STUDY, dataset, preset)
+    dataset = narrow(dataset)
+    if preset == "quick":  # the usual smoke run keeps only cascades so small that Twitter15 has none to train on
+        train, test = (part.up_to(_QUICK_USERS) for part in (dataset.train, dataset.test))
+        dataset = replace(dataset, train=train, test=test)
     key = store.key(dataset.train.fingerprint, dataset.test.fingerprint, preset, minutes, seed)
     path = cache_folder() / "runs" / f"{NAME}-{key}.json"
     if not path.exists():

@@ -52,7 +52,7 @@ def gallery(shown: Shown, given: Parameters) -> Html:
     found.append(
         cascade_pictures.card(drawn, f"This build: PDDM, {rows.run_name(run)}", "On the same users", Kind.BUILD)
     )
-    return block(cards(found, 220), title=BENCHMARKS[study.benchmark].title)
+    return block(cards(found), title=BENCHMARKS[study.benchmark].title)
 
 
 def speed() -> Html:

@@ -97,7 +97,7 @@ def budget(trials: Sequence[Result]) -> Cell:
     minutes, steps = (fmean(trial[name] for trial in trials) for name in ("minutes", "steps"))
     spent = f"{rows.duration(minutes)}, {steps:,.0f} steps" if steps else "no training"
     hardware = " and ".join(dict.fromkeys(trial["hardware"] for trial in trials))
-    return Cell(f"{len(trials)} seeds, each {spent}" if len(trials) > 1 else spent, hardware)
+    return Cell(f"{len(trials)} seeds, {'each ' * bool(steps)}{spent}" if len(trials) > 1 else spent, hardware)
 
 
 def real_row(result: Result, name: str = "Training split") -> Row:

@@ -17,7 +17,7 @@ _PEERS = ("GraphRCG", "DiGress", "DeFoG")
 _CELL = "padding:3px 4px;vertical-align:top;border:none"
 _RULE = "border-top:1px solid rgba(128,128,128,0.35)"
 _MISSING, _MODEL = Cell("–"), Cell("Model", "training")
-_ROOM = 560  # pixels for the scores, beside the names, on a screen 1,280 wide
+_ROOM = 550  # pixels for the scores, beside the names, on a screen 1,280 wide
 
 
 def score_table(rows: Sequence[Row], scores: Sequence[str]) -> Html:

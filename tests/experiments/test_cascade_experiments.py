@@ -96,6 +96,12 @@ def test_speed_is_measured_in_seconds_and_bytes():
     assert json.loads(json.dumps(found))["training"]["speedup"] > 0
 
 
+def test_a_smoke_run_of_localisation_finds_enough_real_cascades(monkeypatch, real_data):
+    monkeypatch.setattr(experiment, "hits", lambda locator, setting, train, extra, test, *_: test.sizes > 0)
+    result = cascade_localisation.measure("quick")
+    assert result["train"] >= 20 and cascade_localisation.hits_of(result, "paper", "GCNSI", "real").size >= 10
+
+
 def test_a_new_record_rescores_and_holds_only_trees(tmp_path, real_data):
     study = replace(COMPARISONS["pheme"], variants={"pddm": cascade_studies.VARIANTS["pddm"]})
     (trial,) = studies.record(study, tmp_path / "out", "quick")["trials"]
