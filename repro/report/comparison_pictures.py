@@ -100,7 +100,8 @@ def _cascade_grid(cascades: Any, colour: str) -> bytes:
     figure = canvas(height=1.7 * lines)
     for k, parents in enumerate(cascades.trees(), 1):
         tree = nx.DiGraph((parent, child) for child, parent in enumerate(parents.tolist()))  # -1 is above the source
-        depth, angle = nx.shortest_path_length(tree, -1), {}
+        depth = nx.shortest_path_length(tree, -1)
+        angle: dict[int, Any] = {}
         leaves = iter(np.linspace(0, 2 * np.pi, sum(not tree[user] for user in tree), endpoint=False))
         for user in nx.dfs_postorder_nodes(tree, -1):
             angle[user] = np.mean([angle[child] for child in tree[user]]) if tree[user] else next(leaves)

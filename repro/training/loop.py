@@ -107,6 +107,8 @@ class Trainer:
             history.compile_seconds += time.monotonic() - began
             total.zero_()
 
+        saved_at, slowest, first = time.monotonic(), 0.0, history.steps
+
         def save(unless_within: float = math.inf) -> None:
             """Save, unless that can wait this many seconds. Looking ahead keeps slow steps from widening the gap."""
             nonlocal saved_at
@@ -115,7 +117,6 @@ class Trainer:
                 self._save(optimiser)
                 saved_at = time.monotonic()
 
-        saved_at, slowest, first = time.monotonic(), 0.0, history.steps
         origin, count, progress = saved_at - history.seconds, 0, self._progress(stage)
         with interrupts.deferred() as interrupted:
             while progress < 1 and not interrupted():
