@@ -19,6 +19,8 @@ Row = dict[str, Any]
 _FAMILIES: dict[str, Row] = {
     # Local structure, settled at low noise by the pair stream.
     "small": dict(noise_shape=(1, 2), emphasis=0.9, step_shape=(1, 2), steps=200, eta=0.3),
+    # Bridges and long cycles, settled later still.
+    "sparse": dict(features="resistance", noise_shape=(1, 3), step_shape=(1, 4), eta=0.1, settle=0.995),
     # Communities and hubs, settled at high noise. Pairs are too many to update in every layer.
     "large": dict(noise_shape=(1.5, 1.5), emphasis=0.5, step_shape=(2, 2), steps=50, eta=0.0),
     "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8, step_shape=(1, 3), eta=0.08, settle=0.99),
@@ -29,9 +31,11 @@ _GPU: Row = dict(
 )
 _NETWORKS: dict[tuple[str, str], Row] = {
     ("cpu", "small"): dict(layers=10, pair_layers=10, node_width=32, heads=2, triangles=12, batch_nodes=384),
+    ("cpu", "sparse"): dict(node_width=32, heads=2, triangles=12, batch_nodes=384),
     ("cpu", "large"): dict(layers=6, pair_layers=2, pair_width=16, triangles=8, batch_nodes=400),
     ("cpu", "molecule"): dict(layers=6, pair_layers=6, node_width=96, triangles=4, batch_nodes=768),
     ("gpu", "small"): _GPU | dict(triangles=16),
+    ("gpu", "sparse"): _GPU | dict(triangles=16),
     ("gpu", "large"): _GPU | dict(pair_layers=4, buckets=3),
     ("gpu", "molecule"): _GPU | dict(batch_nodes=4608),
 }
@@ -49,11 +53,11 @@ _PAPER: Row = (
 _BENCHMARKS: dict[str, Row] = {
     "sbm": dict(noise_shape=(0.7, 0.6), emphasis=0.0, step_shape=(0.8, 0.9), steps=200, eta=0.6),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
-    "tree": dict(noise_shape=(1, 3), step_shape=(1, 3)),
 }
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(layers=8, pair_layers=3, node_width=48, batch_nodes=512, minutes=26),
     ("cpu", "planar"): dict(minutes=58),
+    ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=128, minutes=4),
     ("cpu", "ego"): dict(minutes=12),
     ("cpu", "qm9"): dict(steps=76, minutes=50),
     ("cpu", "qm9h"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=25),
@@ -71,7 +75,9 @@ def default(device: torch.device) -> str:
 def family(graphs: GraphSet) -> str:
     if graphs.vocabulary.kind == "molecule":
         return "molecule"
-    return "small" if graphs.sizes.mean() <= 80 and graphs.sizes.max() <= 160 else "large"
+    if graphs.sizes.mean() > 80 or graphs.sizes.max() > 160:
+        return "large"
+    return "sparse" if 2 * graphs.edge_counts.sum() < 4.5 * graphs.sizes.sum() else "small"
 
 
 def job(

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from repro.graphrcg import digress
+from repro.graphrcg import digress, resistance
 from repro.graphrcg.pairs import Layout, pair_slot
 
 _WALKS = 6
@@ -23,8 +23,10 @@ class Features(NamedTuple):
 
 def widths(kind: str, edge_classes: int) -> tuple[int, int, int]:
     """How many features of nodes, of pairs and of the graph `describe` gives."""
+    nodes = _PAIR_FEATURES + 1 + edge_classes
     return {
-        "walks": (_PAIR_FEATURES + 1 + edge_classes, _PAIR_FEATURES, 0),
+        "walks": (nodes, _PAIR_FEATURES, 0),
+        "resistance": (nodes + resistance.NODE_FEATURES, _PAIR_FEATURES + resistance.PAIR_FEATURES, 0),
         "digress": (digress.NODE_FEATURES, 0, digress.GRAPH_FEATURES),
         "none": (0, 0, 0),
     }[kind]
@@ -32,12 +34,15 @@ def widths(kind: str, edge_classes: int) -> tuple[int, int, int]:
 
 @torch.no_grad()
 def describe(kind: str, X: Tensor, E: Tensor, layout: Layout) -> Features:
-    """Our features, DiGress's or none, of one-hot graphs with no edge on the diagonal or in the padding."""
+    """Walks, with resistances or without, or DiGress's features, or none, of one-hot graphs with no edge on the diagonal or in the padding."""
     bonds = layout.unfold(E[1:])  # the adjacency matrix of each edge class
     A = bonds.sum(0)
     nodes, pairs, graph = A[..., :0], E[:0], A[:, 0, :0]
-    if kind == "walks":
+    if kind in ("walks", "resistance"):
         nodes, pairs = _walks(A, bonds, layout)
+    if kind == "resistance":
+        more = resistance.features(A, layout)
+        nodes, pairs = torch.cat([nodes, more[0]], -1), torch.cat([pairs, more[1]])
     elif kind == "digress":
         nodes, graph = digress.features(X, bonds, layout)
     return Features(nodes, pairs, graph, A * A.sum(-1, keepdim=True).clamp(min=1).rsqrt())

@@ -18,7 +18,9 @@ from repro.graphrcg.pairs import Layout, pair_slot
 from repro.training import devices
 
 CPU = torch.device("cpu")
-each_network = pytest.mark.parametrize("model", [{}, dict(network="transformer", features="none")], indirect=True)
+each_network = pytest.mark.parametrize(
+    "model", [{}, dict(features="resistance"), dict(network="transformer", features="none")], indirect=True
+)
 
 
 def batch(graphs, n=None, device=CPU):
