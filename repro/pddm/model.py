@@ -11,13 +11,13 @@ from repro.data.cascadeset import Cascades, Users
 from repro.data.graphset import Integers
 from repro.errors import ReproError
 from repro.pddm import ddpm, reverse
+from repro.pddm import settings as dials
 from repro.pddm.base import CascadeModel
 from repro.pddm.batches import Batch, buckets, padded_rows
 from repro.pddm.denoiser import Denoiser
 from repro.pddm.layers import present, take
 from repro.pddm.order import ChiSquaredOrder, LearnedOrder
 from repro.pddm.prior import Encoder, Factors, Prior, prior_loss
-from repro.pddm.settings import PRESETS, Settings
 from repro.training.stage import Objective, Stage
 
 _LEAST_STEPS = 200  # what the networks need, however few the cascades
@@ -26,10 +26,10 @@ _PAIRS_AT_ONCE = 2**20  # the same, for plain DDPM
 
 
 class PDDM(CascadeModel):
-    Settings = Settings
-    PRESETS = PRESETS
+    Settings = dials.Settings
+    PRESETS = dials.PRESETS
 
-    def __init__(self, features: tuple[str, ...], settings: Settings) -> None:
+    def __init__(self, features: tuple[str, ...], settings: dials.Settings) -> None:
         super().__init__(features, settings)
         self.encoder, self.prior = Encoder(len(features), settings), Prior(settings)
         self.order = LearnedOrder(settings.width) if settings.order == "learned" else ChiSquaredOrder(len(features))

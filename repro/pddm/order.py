@@ -34,15 +34,16 @@ class ChiSquaredOrder(nn.Module):
         self.register_buffer("scores", torch.zeros(features))
 
     def fit(self, train: Cascades) -> None:
-        labelled = train.labels is not None and len(set(train.labels)) > 1
-        classes = np.unique(train.labels, return_inverse=True)[1][train.users.member] if labelled else train.parents < 0
+        classes: NDArray = train.parents < 0
+        if train.labels is not None and len(set(train.labels)) > 1:
+            classes = np.unique(train.labels, return_inverse=True)[1][train.users.member]
         self.scores.copy_(torch.from_numpy(chi_squared(train.users.profiles, classes)))
 
     def arrange(self, cascades: Cascades) -> Cascades:
         """The cascades as training sees them. Ties are broken at random, since the rows are in time order."""
         users = cascades.users
         if not users.features:
-            return cascades
+            return cascades.parents_first()
         ties = np.random.default_rng(0).random(len(users.profiles))
         keys = -users.profiles[:, self.scores.argsort(stable=True).tolist()].T
         return cascades.reordered(np.lexsort((ties, *keys, users.member)))
@@ -74,7 +75,7 @@ class LearnedOrder(nn.Module):
         """Nothing: it is trained with the other networks."""
 
     def arrange(self, cascades: Cascades) -> Cascades:
-        return cascades
+        return cascades.parents_first()
 
     def draw(self, profiles: Tensor, users: Tensor, sizes: Tensor) -> Tensor:
         """[B, n]: the user at each place, padding last. Sorting scores plus Gumbel noise samples Plackett-Luce."""

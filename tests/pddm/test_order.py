@@ -42,6 +42,12 @@ def test_without_two_labels_the_classes_are_sources_and_others(random_trees, lab
     assert (order.arrange(cascades).parents[cascades.users.starts] == -1).all()
 
 
+@pytest.mark.parametrize("order", [LearnedOrder(4), ChiSquaredOrder(0)])
+def test_an_order_taken_from_the_rows_allows_every_edge(random_trees, order):
+    backwards = random_trees([12], ()).reordered(np.arange(12)[::-1])
+    assert (order.arrange(backwards).parents < np.arange(12)).all()
+
+
 def test_ties_are_not_broken_by_the_rows(random_trees):
     cascades = random_trees([4] * 400)
     cascades.users.profiles[:] = 1
