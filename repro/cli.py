@@ -86,11 +86,12 @@ def sample(
     device: Device = None,
 ) -> None:
     """Draw samples and write them, invalid ones included."""
-    require_free(out, overwrite)
+    require_free(out, overwrite)  # before PyTorch takes its seconds to load
     asked = dict(nodes=nodes, like=like, strength=strength, keep=keep, users=users, steps=steps)
     options = {name: value for name, value in asked.items() if value is not None}
     n = 10 if n is None and users is None else n
-    count, valid = repro.load(model, device=device).write(out, n, seed=seed, valid_only=valid_only, **options)
+    generator = repro.load(model, device=device)
+    count, valid = generator.write(out, n, overwrite=overwrite, seed=seed, valid_only=valid_only, **options)
     print(f"Wrote {count:,} samples to {out}" + ("." if valid is None else f"; {valid:,} are valid."))
 
 
@@ -145,11 +146,12 @@ def fetch(name: Annotated[str, Argument(help="A benchmark's name.")]) -> None:
 def import_data(
     name: Annotated[str, Argument(help="weibo, pheme, twitter15 or twitter16.")],
     path: Annotated[Path, Argument(help="The original release, as an archive or a folder.")],
+    complete: Annotated[bool, Option("--complete", help="Also keep Weibo's events that the tables leave out.")] = False,
 ) -> None:
     """Read a cascade benchmark into the cache, without its names, ids and texts."""
     from repro.data.cascade_import import import_release
 
-    print(f"Wrote {import_release(name, path)}.")
+    print(f"Wrote {import_release(name, path, complete=complete)}.")
 
 
 def main() -> None:

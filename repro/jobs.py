@@ -18,12 +18,11 @@ from repro.data.graphset import GraphSet
 from repro.data.limits import MAX_CLASSES, require_trainable
 from repro.errors import ReproError, require_whole
 from repro.graphrcg.objective import stages
-from repro.graphrcg.settings import SAMPLER_SETTINGS
 from repro.networks import GRAPHRCG
 from repro.runs import CHECKPOINT, FORMAT, INFO, SAMPLES, SCORED, WEIGHTS, Run
 from repro.storage import sweep
 from repro.training import devices
-from repro.training.loop import Budget, Trainer
+from repro.training.loop import RESTART_BELOW, Budget, Trainer
 from repro.training.settings import BaseSettings
 
 _LOCK = ".lock"
@@ -48,6 +47,7 @@ class Job:
     settings: BaseSettings
     budget: Budget
     seed: int
+    changes: tuple[str, ...] = ()  # the settings that the user gave, in place of the preset's
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "seed", require_whole("seed", self.seed, 0, devices.MAX_SEED))
@@ -96,7 +96,7 @@ def _require_ours(folder: Path) -> None:
 
 def _begin(job: Job, folder: Path) -> Run:
     info = {"format": FORMAT, "data": job.name, "benchmark": job.benchmark, "preset": job.preset, **job.identity()}
-    info |= {"graphs": len(job.train), "largest": int(job.train.sizes.max())}
+    info |= {"graphs": len(job.train), "largest": int(job.train.sizes.max()), "changes": job.changes}
     if isinstance(job.train, Cascades):
         info["features"] = job.train.users.features
     else:
@@ -110,13 +110,13 @@ def _begin(job: Job, folder: Path) -> Run:
 def _resume(job: Job, folder: Path) -> Run:
     run = Run.open(folder)
     info = run.info
-    stored = {"model": info["model"], "data": info["fingerprint"], "seed": info["seed"], **asdict(run.settings)}
-    asked = {"model": job.model, "data": job.train.fingerprint, "seed": job.seed, **asdict(job.settings)}
-    changed = [name for name in asked if name in stored and asked[name] != stored[name]]
-    if changed and job.model == GRAPHRCG and set(changed) <= set(SAMPLER_SETTINGS):
-        # These have no part in training, and a preset's may have been retuned since the run began.
-        log.warning(f"{folder} keeps its own {', '.join(changed)}. To change the sampler, pass them to `sample`.")
-    elif changed:
+    stored = dict(model=info["model"], data=info["fingerprint"], seed=info["seed"], preset=info["preset"])
+    asked = dict(model=job.model, data=job.train.fingerprint, seed=job.seed, preset=job.preset)
+    own, wanted = asdict(run.settings), asdict(job.settings)
+    unlike = [name for name in wanted if name in own and wanted[name] != own[name]]
+    # What a preset gives depends on the budget, the machine and the release. Only what the user chose must match.
+    chosen = {*job.changes, *info.get("changes", ())}
+    if changed := [name for name in asked if asked[name] != stored[name]] + [name for name in unlike if name in chosen]:
         raise ReproError(
             f"{folder} holds a run that differs in {', '.join(changed)}. To resume it, repeat its data "
             f"({info['data']}), preset ({info['preset']}), seed ({info['seed']}) and settings. "
@@ -125,6 +125,13 @@ def _resume(job: Job, folder: Path) -> Run:
     trained = "steps" in info and (folder / WEIGHTS).exists()
     if trained and not (folder / CHECKPOINT).exists() and not _finished(run, job.budget):
         raise ReproError(f"{folder} has weights but no checkpoint, so it cannot be trained further.")
+    if unlike and trained and job.budget.used(info["steps"], info["minutes"] * 60) < RESTART_BELOW:
+        log.info("Training from the start, with settings that suit this budget: the run was only a trial beside it.")
+        for name in (CHECKPOINT, WEIGHTS, SAMPLES[run.kind]):
+            (folder / name).unlink(missing_ok=True)
+        return _begin(job, folder)
+    if unlike:
+        log.info(f"{folder} keeps its own {', '.join(unlike)}.")
     return run
 
 

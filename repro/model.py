@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from repro import out_of_memory
 from repro.runs import Run
+from repro.storage import require_free
 from repro.training import devices
 
 MAX_SAMPLES = 10_000_000
@@ -31,6 +34,16 @@ class Model(ABC):
     def sample(self, n: Any = None, **options: Any) -> Any:
         """`n` samples, invalid ones included."""
 
+    def write(
+        self, path: str | PathLike[str], n: Any = None, *, overwrite: bool = False, **options: Any
+    ) -> tuple[int, int | None]:
+        """Write what `sample` gives to a file. Returns how many there were and, if there is a test, how many passed.
+
+        A file that exists is refused, unless `overwrite` is true.
+        """
+        require_free(Path(path), overwrite)
+        with out_of_memory.explained():
+            return self._write(path, n, **options)
+
     @abstractmethod
-    def write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]:
-        """Write what `sample` gives to a file. Returns how many there were and, if there is a test, how many passed."""
+    def _write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]: ...

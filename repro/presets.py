@@ -109,7 +109,8 @@ def job(
     settings = networks.default_settings(model).but(**row)
     if isinstance(train, GraphSet) and not benchmark and preset in ("cpu", "gpu"):
         settings = settings.but(**sizing.fitted(settings, train, budget.minutes, gpu=preset == "gpu"))
-    return Job(name, benchmark, train, val, model, preset, settings.but(**changes or {}), budget, seed)
+    changes = changes or {}
+    return Job(name, benchmark, train, val, model, preset, settings.but(**changes), budget, seed, tuple(changes))
 
 
 def _graph_row(benchmark: str, train: GraphSet, preset: str) -> Row:

@@ -48,8 +48,8 @@ def atomic(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
-    """Yield a scratch folder, and move it to `path`, which must be new, once it is whole."""
-    if os.path.lexists(path):
+    """Yield a scratch folder, and move it to `path`, which must be new or empty, once it is whole."""
+    if os.path.lexists(path) and (not path.is_dir() or os.listdir(path)):
         raise ReproError(f"{path} exists. Choose a new folder.")
     with _scratch(path) as parent:
         (scratch := parent / path.name).mkdir(parents=True)

@@ -1,6 +1,7 @@
 import itertools
 import json
 import shutil
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -9,7 +10,7 @@ import torch
 from filelock import FileLock
 
 import repro
-from repro import ReproError
+from repro import ReproError, data, presets
 from repro.training import loop
 from repro.training.optimiser import Optimiser
 
@@ -97,11 +98,31 @@ def test_another_job_is_not_resumed_by_mistake(run, graphs, change, named):
         repro.train(graphs, run, **TINY, **change)
 
 
-def test_a_run_resumes_under_a_retuned_sampler_and_says_that_it_keeps_its_own(run, caplog):
+def test_a_run_keeps_its_settings_when_its_preset_has_been_retuned(run, monkeypatch):
     before = repro.load(run).info["settings"]
-    after = repro.train(GRAPHS, run, preset="quick", steps=5, settings={"eta": 0.77}).info
+    monkeypatch.setitem(presets._QUICK, "layers", 2)
+    after = repro.train(GRAPHS, run, preset="quick", steps=5).info
     assert (after["steps"], after["settings"]) == (5, before)
-    assert "keeps its own eta" in caplog.text
+
+
+def test_settings_that_were_chosen_must_be_repeated(tmp_path):
+    repro.train(GRAPHS, tmp_path, settings={"layers": 2}, **TINY)
+    with pytest.raises(ReproError, match="differs in layers"):
+        repro.train(GRAPHS, tmp_path, **TINY)
+
+
+def test_a_short_budget_gets_a_smaller_network_and_a_trial_does_not_bind_the_real_run(tmp_path):
+    trial = repro.train(GRAPHS, tmp_path, preset="cpu", minutes=1e-5).info
+    real = repro.train(GRAPHS, tmp_path, preset="cpu", steps=10 * trial["steps"] + 1).info
+    assert all(trial["settings"][name] < real["settings"][name] for name in ("layers", "batch_nodes"))
+
+
+def test_little_memory_means_fewer_layers_that_update_pairs(monkeypatch):
+    def pair_layers(gigabytes):
+        monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=gigabytes * 1e9))
+        return presets.job("", "", data.encode([nx.path_graph(1000)]), None, "cpu").settings.pair_layers
+
+    assert (pair_layers(2), pair_layers(64)) == (1, 2)
 
 
 def test_a_folder_of_other_files_is_left_alone(tmp_path):

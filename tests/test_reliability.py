@@ -105,6 +105,21 @@ def test_a_full_disk_leaves_no_part_of_the_samples(run, tmp_path, monkeypatch):
     assert not contents(out)
 
 
+def test_a_model_replaces_a_file_only_on_request(run, tmp_path):
+    (out := tmp_path / "mine.g6").write_text("mine")
+    with pytest.raises(ReproError, match="overwrite=True"):
+        repro.load(run).write(out, 2)
+    assert out.read_text() == "mine"
+    repro.load(run).write(out, 2, overwrite=True)
+    assert len(files.read(out)) == 2
+
+
+def test_running_out_of_memory_while_sampling_is_reported(run, monkeypatch):
+    monkeypatch.setattr("repro.graphrcg.sampler.sample", lambda *_: torch.empty(2**58))
+    with pytest.raises(ReproError, match="not enough memory"):
+        repro.load(run).sample(1)
+
+
 def test_what_a_killed_write_leaves_is_swept_once_nobody_can_be_writing_it(tmp_path):
     script = (
         "import os, sys, pathlib, repro.storage as s\nwith s.{}(pathlib.Path(sys.argv[1])) as p: p.touch(); os._exit(9)"

@@ -14,6 +14,7 @@ from repro.data import table
 from repro.data.cascadeset import PROFILE, Cascades, Users
 from repro.data.compression import OPENERS, format_of, reading, require_size, writing
 from repro.errors import ReproError
+from repro.storage import require_writable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,10 +57,6 @@ def read_users(given: "Path | str | pd.DataFrame") -> Users:
     return users(sheet)
 
 
-def to_frame(cascades: Cascades) -> "pd.DataFrame":
-    return cascades.to_frame()
-
-
 def write(cascades: Cascades, path: Path | str) -> None:
     """The file appears whole or not at all."""
     path = Path(path)
@@ -85,11 +82,7 @@ def check_writable(path: Path | str) -> None:
     """Raise now what `write` would raise later. Nothing is created."""
     path = Path(path)
     _require_format(path, "write cascades to")
-    if os.path.isdir(path):
-        raise ReproError(f"Cannot write {path}: it is a folder.")
-    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
-    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
-        raise ReproError(f"Cannot write {path}: {folder} is not a folder that you may write in.")
+    require_writable(path)
 
 
 def _require_format(path: Path, action: str) -> None:

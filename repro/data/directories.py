@@ -1,10 +1,7 @@
 """A folder of files, in the order of their names, and a folder with a file for each graph."""
 
 import logging
-import os
 import re
-import shutil
-import uuid
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -14,6 +11,7 @@ from repro.data.compression import format_of
 from repro.data.graph_formats import EDGE_LIST, FORMATS
 from repro.data.schema import Schema
 from repro.errors import ReproError
+from repro.storage import new_folder
 
 _NOTES = re.compile(r"(?i)(readme|licen[cs]e|notes?)\b")
 
@@ -43,18 +41,13 @@ def skipped(folder: Path, paths: list[Path], reason: str) -> None:
 def write(graphs: Iterable[nx.Graph], folder: Path, schema: Schema) -> None:
     """Edge lists or, to keep attributes, GraphML. The folder must be new or empty, and appears whole or not at all."""
     extension, form = (".graphml", FORMATS[".graphml"]) if schema else (".edgelist", EDGE_LIST)
-    target = folder.resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
     try:
-        scratch.mkdir(parents=True)
-        for k, graph in enumerate(graphs):
-            with (scratch / f"{k:07}{extension}").open("w", encoding="utf-8", newline="") as file:
-                file.writelines(form.dump([graph], schema))
-        os.replace(scratch, target)
+        with new_folder(folder.resolve()) as scratch:
+            for k, graph in enumerate(graphs):
+                with (scratch / f"{k:07}{extension}").open("w", encoding="utf-8", newline="") as file:
+                    file.writelines(form.dump([graph], schema))
     except OSError as error:
         raise ReproError(f"Cannot write {folder}: {error.strerror or error}.") from None
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _natural(path: Path) -> tuple[list[int | str], str]:

@@ -17,6 +17,7 @@ from repro.data.schema import Schema, schema_of
 from repro.data.simple import each_simple, edge_records, node_records
 from repro.data.survey import categories
 from repro.errors import ReproError
+from repro.storage import require_writable
 
 TABLES = (".csv", ".tsv")  # of edges or of molecules, as the header tells
 EDGE_LISTS = (".edgelist", ".edges", ".el")
@@ -129,13 +130,10 @@ def _check(path: Path, kind: Kind, schema: Schema) -> str:
     with located(path, action="write"):
         if require:
             require(schema)
-    if extension != FOLDER and os.path.isdir(path):
-        raise ReproError(f"Cannot write {path}: it is a folder.")
-    if extension == FOLDER and os.path.exists(path) and not (path.is_dir() and not os.listdir(path)):
+    if extension != FOLDER or not os.path.exists(path):
+        require_writable(path)
+    elif not path.is_dir() or os.listdir(path):
         raise ReproError(f"Cannot write {path}: without an extension, it must be a new or empty folder.")
-    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
-    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
-        raise ReproError(f"Cannot write {path}: {folder} is not a folder that you may write in.")
     return extension
 
 

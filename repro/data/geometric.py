@@ -49,7 +49,7 @@ def to_data(samples: Iterable[Any], like: Iterable[Data] = ()) -> list[Data]:
     """Samples as `Data`, with each edge both ways. SMILES get the features of `torch_geometric.utils.from_smiles`.
 
     Labels are a number for each node or edge or, given `like`, the data that was trained on, laid out as they were
-    there. An attribute that is not a number becomes a list, and an edge's starts with "edge_".
+    there. An attribute that is not a number becomes a list, and an edge's starts with `edge_`.
     """
     samples, like = list(samples), [like] if isinstance(like, Data) else list(like)
     if samples and isinstance(samples[0], str):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from repro import out_of_memory
 from repro.data import cascade_files
 from repro.data.cascadeset import MAX_USERS, Cascades, Users
 from repro.errors import ReproError, require_whole
@@ -40,7 +41,7 @@ class CascadeGenerator(Model):
         if n is not None or users is None:
             require_whole("number of samples", n, 1, MAX_SAMPLES)
         network = self.network
-        with devices.seeded(seed, network.device):
+        with devices.seeded(seed, network.device), out_of_memory.explained():
             given = self._synthetic(n, nodes) if users is None else _in_turn(users, n)
             if missing := [name for name in network.features if name not in given.features]:
                 raise ReproError(f"The model needs profile columns that these users lack: {', '.join(missing)}.")
@@ -49,7 +50,7 @@ class CascadeGenerator(Model):
             with progress_bar("sampling", len(given)) as show:
                 return Cascades(given, network.generate(seen, lambda k: show(advance=k)).parents)
 
-    def write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]:
+    def _write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]:
         from repro.metrics.cascades import is_tree
 
         cascade_files.check_writable(Path(path))

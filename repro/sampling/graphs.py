@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from repro import data
+from repro import data, out_of_memory
 from repro.data import files
 from repro.data.dataset import Items
 from repro.data.given import Given
@@ -38,9 +38,10 @@ class GraphGenerator(Model):
 
     def sample(self, n: Any = None, **options: Any) -> Items:
         """A list of what `stream` gives."""
-        return list(self.stream(n, **options))
+        with out_of_memory.explained():
+            return list(self.stream(n, **options))
 
-    def write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]:
+    def _write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]:
         files.check_writable(Path(path), self.network.vocabulary)
         test, tally = self.is_valid, Counter[bool]()
 
