@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from repro.experiments import cascade_localisation
 from repro.experiments.cascade_localisation import GROUPS, REAL, hits_of
-from repro.experiments.contrasts import Estimate, paired
+from repro.experiments.contrasts import Estimate, paired, wilson
 from repro.experiments.studies import Result
 from repro.localisation.experiment import LOCATORS, NETWORKS
 from repro.localisation.observations import SETTINGS
@@ -53,24 +55,31 @@ def sentences(result: Result) -> Iterator[str]:
             effects = {title: side(one, 0, "hurts", "helps", "") for title, one in gains.items()}
             helps, hurts = (listed(title for title in gains if effects[title] == word) for word in ("helps", "hurts"))
             points, interval = rows.contrast_cell(gains["PDDM"], percent=True)
-            rank = 1 + sum(one.value > gains["PDDM"].value for one in gains.values())
+            beaten = sum(one.value < gains["PDDM"].value - 1e-9 for one in gains.values())
             yield (
                 f"{_TITLES[setting]}, {locator}: {hits_of(result, setting, locator, REAL).mean():.1%} on real data "
                 f"alone, against {rule:.1%} for {_RULE}. PDDM's cascades change that by {points} points ({interval}), "
-                f"rank {rank} of {len(gains)}. Clearly helping: {helps}. Clearly hurting: {hurts}."
+                f"ahead of {beaten} of the other {len(gains) - 1} groups. "
+                f"Clearly helping: {helps}. Clearly hurting: {hurts}."
             )
 
 
 def _row(result: Result, kind: Kind, setting: str, group: str) -> Row:
     cells = {}
     for locator in LOCATORS if group == REAL else NETWORKS:
-        accuracy, low, high, _ = paired(hits_of(result, setting, locator, group), 0)
-        cells[locator] = Cell(f"{100 * accuracy:.1f}", f"{100 * max(low, 0):.1f}–{100 * min(high, 1):.1f}")
+        cells[locator] = _accuracy(hits_of(result, setting, locator, group))
         if group != REAL:
             cells[f"{locator} gain"] = rows.contrast_cell(gain(result, setting, locator, group), percent=True)
     alone = f"Stand-in {result['data']} only" if studies.on_stand_in(result) else "Real only"
     cost = studies.budget([result["generators"][group]]) if group in result["generators"] else Cell("")
     return Row(kind, alone if group == REAL else f"+ {result['extra']:,} from {GROUPS[group]}", cells, cost)
+
+
+def _accuracy(hits: np.ndarray) -> Cell:
+    """The interval is widened to hold Wilson's, since the hits' own variance vanishes near 100%."""
+    accuracy, *ends, _ = paired(hits, 0)
+    both = 100 * np.clip([*ends, *wilson(accuracy, hits.shape[1])], 0, 1)
+    return Cell(f"{100 * accuracy:.1f}", f"{both.min():.1f}–{both.max():.1f}")
 
 
 def _counts(result: Result, kind: Kind, setting: str) -> str:

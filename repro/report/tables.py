@@ -107,7 +107,7 @@ def _brief(benchmark: str, rows: Mapping[str, Row], columns: Mapping[str, Kind],
     about = BENCHMARKS[benchmark]
     style = f"{_CELL};text-align:left"
     costs = [_cost(rows.get(name), kind, sources) for name, kind in columns.items()]
-    title = tag("th", about.title, small("training, samples"), scope="row", style=f"{style};min-width:8em")
+    title = tag("th", about.title, small("training, samples"), scope="row", style=f"{style};min-width:6em")
     lines = [tag("tr", title, *costs, style="border-top:2px solid rgba(128,128,128,0.6)")]
     for score in about.headline:
         cells = (_cell(_headline(rows.get(name), score), kind) for name, kind in columns.items())
@@ -128,7 +128,7 @@ def _cost(row: Row | None, kind: Kind, sources: list[Source]) -> Html:
         parts = [tag("b", row.training.value), small(row.training.detail), _marks(row, sources)]
         if "samples" in row.cells:
             parts.append(small(f"{row.cells['samples'].value} samples"))
-    return tag("td", *parts, style=f"{_CELL};{kind.tint(0.16)};text-align:right;min-width:7em")
+    return tag("td", *parts, style=f"{_CELL};{kind.tint(0.16)};text-align:right;min-width:6em")
 
 
 def _heading(text: str, detail: str = "", align: str = "right") -> Html:

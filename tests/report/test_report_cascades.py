@@ -62,7 +62,8 @@ def test_localisation_names_who_helps_and_who_hurts():
     hits = dict.fromkeys(["paper", "hard"], dict.fromkeys(LOCATORS, groups))
     made = ABOUT | dict(hits=hits, extra=1_000, train=9, steps=9, minutes=1, hardware="a box", generators={})
     for sentence in cascade_localisation.sentences(made):
-        assert "+20.0 points" in sentence and sentence.endswith("1 of 7. Clearly helping: PDDM. Clearly hurting: SI.")
+        assert "+20.0 points" in sentence
+        assert sentence.endswith("ahead of 6 of the other 6 groups. Clearly helping: PDDM. Clearly hurting: SI.")
     assert all(words in repr(cascade_localisation.table("hard", None, made)) for words in ("1,000 from LT", "−20.0"))
 
 
