@@ -53,9 +53,11 @@ def train(
     otherwise. The preset is "gpu" on a GPU and "cpu" otherwise; `minutes` or `steps` replaces its budget, and
     `settings` any of its values.
     """
-    where = devices.choose(device)
+    devices.choose(device)  # a missing GPU is reported before the data are read
+    splits = _splits(data)
+    where = devices.choose(device, cascades=isinstance(splits[2], Cascades))
     preset = preset or presets.default(where)
-    job = presets.job(*_splits(data), preset, model=model, minutes=minutes, steps=steps, seed=seed, changes=settings)
+    job = presets.job(*splits, preset, model=model, minutes=minutes, steps=steps, seed=seed, changes=settings)
     with tempfile.TemporaryDirectory() as scratch:
         return generator(jobs.fit(job, Path(scratch if out is None else out), where), where.type)
 

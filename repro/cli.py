@@ -27,7 +27,7 @@ log = logging.getLogger("repro")
 
 Preset = Annotated[str | None, Option(help="quick, cpu, gpu or paper. By default, that of the device.")]
 Minutes = Annotated[float | None, Option(help="The run's total training time. By default, the preset's.")]
-Device = Annotated[str | None, Option(help="cpu or cuda. By default, the GPU if there is one.")]
+Device = Annotated[str | None, Option(help="cpu or cuda. By default the GPU, if there is one, but not for cascades.")]
 Seed = Annotated[int, Option(help="Seeds the weights, the batches and the noise.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 

@@ -19,7 +19,7 @@ class Model(ABC):
 
     def __init__(self, run: Run, device: str | None = None) -> None:
         self.info, self.kind = run.info, run.kind
-        self.network = run.network(devices.choose(device))
+        self.network = run.network(devices.choose(device, cascades=run.kind == "cascade"))
 
     def __repr__(self) -> str:
         cost = f"{self.info['minutes']:.1f} minutes on {self.info['hardware']}"

@@ -65,7 +65,7 @@ _TUNED: dict[tuple[str, str], Row] = {
 }
 
 _BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}
-_CASCADE_BUDGETS = {"quick": Budget(steps=40), "cpu": Budget(8), "gpu": Budget(5), "paper": Budget(6 * 60)}
+_CASCADE_BUDGETS = {"quick": Budget(steps=40), "cpu": Budget(5), "gpu": Budget(5), "paper": Budget(6 * 60)}
 
 
 def default(device: torch.device) -> str:

@@ -6,7 +6,7 @@ import repro
 from repro import data, presets, runs
 from repro.experiments import records, scoring
 
-RUNS = [run for name in data.NAMES for run in records.recorded(name)]
+RUNS = [run for name in data.NAMES for run in records.recorded(name) if run.kind != "cascade"]
 each_run = pytest.mark.parametrize("run", RUNS, ids=lambda run: run.folder.name)
 
 

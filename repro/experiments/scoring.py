@@ -38,7 +38,8 @@ def smoke(dataset: Dataset) -> Dataset:
         rows = np.sort(np.random.default_rng(0).permutation(len(items))[:count])
         return items.select(rows) if dataset.kind == "cascade" else [items[k] for k in rows]
 
-    dataset = up_to(dataset, _SMOKE_USERS) if dataset.kind == "cascade" else dataset
+    if dataset.kind == "cascade":
+        dataset = up_to(dataset, max(_SMOKE_USERS, int(np.quantile(dataset.train.sizes, 0.1))))
     dataset = replace(dataset, test=some(dataset.test, _SMOKE_TEST[dataset.kind]))
     if dataset.kind == "graph":
         return dataset

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from repro import jobs
+from repro.data.cascadeset import Cascades
 from repro.runs import Run
 from repro.storage import cache_folder
 from repro.training import devices
@@ -19,7 +20,7 @@ _NO_EFFECT = ("report/**/*.py", "bench/*.py", "cli.py", "experiments/published*.
 
 def trained(job: jobs.Job) -> Run:
     """The job's run: trained now, unless it is there already or another process is at it."""
-    device = devices.choose()
+    device = devices.choose(cascades=isinstance(job.train, Cascades))
     name = f"{job.name}-{job.preset}-{key(job.identity(), asdict(job.budget), device.type)}"
     return jobs.fit(job, cache_folder() / "runs" / name, device, wait=True)
 

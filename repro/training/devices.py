@@ -19,9 +19,9 @@ _MOST_LANES = 4  # more threads than this mostly wait for the interpreter
 T = TypeVar("T")
 
 
-def choose(name: str | None = None) -> torch.device:
-    """The named device, or else the GPU if there is one."""
-    name = name or ("cuda" if torch.cuda.is_available() else "cpu")
+def choose(name: str | None = None, *, cascades: bool = False) -> torch.device:
+    """The named device, or else the GPU if there is one. Models of `cascades` take small steps that suit a CPU."""
+    name = name or ("cuda" if torch.cuda.is_available() and not cascades else "cpu")
     require_known("device", name, ("cpu", "cuda"))
     if name == "cuda" and not torch.cuda.is_available():
         raise ReproError("PyTorch finds no CUDA GPU. Use the device 'cpu', or install a CUDA build of PyTorch.")
