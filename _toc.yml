@@ -5,11 +5,21 @@ parts:
     chapters:
       - file: graphrcg
       - file: pddm
+  - caption: Verdicts
+    chapters:
+      - file: notebooks/claims
   - caption: Results
     chapters:
       - file: notebooks/table1
       - file: notebooks/table2
       - file: notebooks/table3
+      - file: notebooks/table4
+      - file: notebooks/table5
+      - file: notebooks/table6
+      - file: notebooks/figure4
+      - file: notebooks/figure5
+      - file: notebooks/figure6
+      - file: notebooks/figure7
   - caption: Results on cascades
     chapters:
       - file: notebooks/pddm_table1

@@ -12,6 +12,7 @@ from repro.report.parameters import NAMES
 
 FOLDER = Path(__file__).resolve().parents[1] / "notebooks"
 NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+WITH_PARAMETERS = [path for path in NOTEBOOKS if '"parameters"' in path.read_text(encoding="utf-8")]
 TABLE_1 = FOLDER / "table1.ipynb"
 BRIEF = ("-p", "minutes", "0.03")
 
@@ -67,7 +68,7 @@ def test_a_wrong_name_fails_and_lists_the_right_ones(name, value, message):
     assert message in done.stderr
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", WITH_PARAMETERS, ids=lambda path: path.stem)
 def test_help_lists_every_parameter(path):
     listing = papermill("--help-notebook", path).stdout
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]

@@ -8,6 +8,7 @@ from typing import Any
 from repro import data, presets
 from repro.errors import require_known
 from repro.experiments import ablations, cascade_records, records, studies
+from repro.experiments.probes import recorders
 from repro.training import devices
 
 # Each takes a new folder, the preset, the minutes or None, and the seed. It returns its figures.
@@ -20,7 +21,7 @@ def _benchmark(name: str, out: Path, preset: str, minutes: float | None, seed: i
 
 RECORDERS: dict[str, Recorder] = {name: partial(_benchmark, name) for name in data.NAMES}
 RECORDERS |= {name: partial(studies.record, study) for name, study in ablations.STUDIES.items()}
-RECORDERS |= cascade_records.RECORDERS
+RECORDERS |= cascade_records.RECORDERS | recorders.RECORDERS
 
 
 def record(name: str, out: Path, preset: str | None, minutes: float | None, seed: int) -> dict[str, Any]:

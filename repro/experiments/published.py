@@ -27,7 +27,7 @@ def _graphrcg(table: int, remark: str) -> Source:
 
 
 _NO_COUNTS = "The paper gives no sample counts, spreads or training times."
-_TABLE_1, _TABLE_2, _TABLE_3 = (_graphrcg(table, _NO_COUNTS) for table in (1, 2, 3))
+_TABLE_1, _TABLE_2, _TABLE_3, _TABLE_6 = (_graphrcg(table, _NO_COUNTS) for table in (1, 2, 3, 6))
 _TABLE_4 = _graphrcg(4, f"{_NO_COUNTS} Its QM9 with hydrogens is not ours, so stability is not comparable.")
 _DEFOG = Source(
     "DeFoG, arXiv 2410.04263",
@@ -114,3 +114,30 @@ PUBLISHED: dict[str, list[Published]] = {
         _defog("valid fcd", "99.22 1.425", "14 h"),
     ],
 }
+
+# The ablations, by the name of our study.
+ABLATIONS: dict[str, list[Published]] = {
+    "table4": [
+        _row("The paper's data", _STABILITY, "97.8 100 98.5 87.0", _TABLE_4),
+        _row("DiGress without its features", _STABILITY, "92.3 97.9 97.3 66.8", _TABLE_4),
+        _row("DiGress with its features", _STABILITY, "95.4 97.6 98.1 79.8", _TABLE_4),
+        _row("Hand-made features as h", _STABILITY, "92.9 95.4 93.1 76.6", _TABLE_4),
+        _row("True representations", _STABILITY, "91.2 91.5 90.5 72.3", _TABLE_4),
+        _row("Mixtures of true ones", _STABILITY, "94.6 97.0 90.2 74.9", _TABLE_4),
+        _row("Gaussian mixture model", _STABILITY, "96.4 94.1 91.5 77.1", _TABLE_4),
+        _row("GraphRCG in full", _STABILITY, "96.9 98.1 97.2 81.9", _TABLE_4),
+    ],
+    "table6-ego": [
+        _row("Gradient guidance", _MMDS, "0.0134 0.0955 0.0464 0.0151", _TABLE_6),
+        _row("No alignment loss", _MMDS, "0.0088 0.0647 0.0252 0.0092", _TABLE_6),
+        _row("Fixed guidance", _MMDS, "0.0053 0.0653 0.0310 0.0125", _TABLE_6),
+        _row("GraphRCG in full", _MMDS, "0.0015 0.0448 0.0183 0.0042", _TABLE_6),
+    ],
+    "table6-planar": [],
+}
+
+
+def printed(benchmark: str, name: str) -> dict[str, float]:
+    """The figures of one published row, as numbers."""
+    (row,) = (one for one in PUBLISHED[benchmark] if one.name == name)
+    return {score: float(figure) for score, figure in row.figures.items()}

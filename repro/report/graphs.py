@@ -40,9 +40,9 @@ def draw(axes: Axes, graph: nx.Graph, colour: str, positions: Positions | None =
 
 
 @plot_style()
-def picture(graph: nx.Graph, colour: str = INK, positions: Positions | None = None) -> bytes:
-    """One small graph, as a PNG."""
-    figure = canvas(1.2, 1.2)
+def picture(graph: nx.Graph, colour: str = INK, positions: Positions | None = None, inches: float = 1.2) -> bytes:
+    """One graph, as a square PNG."""
+    figure = canvas(inches, inches)
     draw(figure.subplots(), graph, colour, positions)
     return png(figure)
 

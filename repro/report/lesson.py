@@ -8,6 +8,7 @@ from torch import Tensor
 
 from repro.report import graphs
 from repro.report.markup import Html, block
+from repro.report.slider import slider
 from repro.report.style import INK, INVALID, Card, Kind, canvas, cards, plot_style, png
 
 _BLUE = Kind.RECORDED.colour
@@ -17,6 +18,14 @@ _FRAME = 105  # pixels: six frames to a line on a desk, and three on a phone
 def strip(frames: Mapping[str, nx.Graph], positions: graphs.Positions | None = None) -> Html:
     """Small graphs side by side, under their titles."""
     return block(cards((Card(name, graphs.picture(one, _BLUE, positions)) for name, one in frames.items()), _FRAME))
+
+
+def film(frames: Mapping[str, nx.Graph]) -> Html:
+    """A graph as it denoises, drawn throughout in the layout of its last frame."""
+    positions = graphs.layout([*frames.values()][-1])
+    pictures = {name: graphs.picture(one, _BLUE, positions, 2.6) for name, one in frames.items()}
+    shown = [Card(name, pictures[name], f"{one.size()} edges", Kind.RECORDED) for name, one in frames.items()]
+    return block(slider(shown, "Sampling step"))
 
 
 def beliefs(matrices: Mapping[str, np.ndarray], positions: graphs.Positions) -> Html:

@@ -4,10 +4,11 @@ Styles are inline, since Jupyter drops style sheets from a notebook that it did 
 """
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape, unescape
 
-_VOID = ("br", "img")
+_VOID = ("br", "img", "input")
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,3 +44,20 @@ def block(*children: Html, title: str = "") -> Html:
     """One output of a page."""
     heading = [tag("p", title, style="font-size:1.1em;font-weight:bold;margin:0 0 0.3em")] if title else []
     return tag("div", *heading, *children, class_="repro", style="margin:0.5em 0 1.5em")
+
+
+def text_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
+    """Words, or figures that are none of our scores. A row's first cell names it, and a wide table scrolls."""
+    cell = "padding:3px 6px;text-align:left;vertical-align:top;border:none"
+    lines = (
+        tag(
+            "tr",
+            tag("th", name, scope="row", style=cell),
+            *(tag("td", text, style=cell) for text in rest),
+            style="border-top:1px solid rgba(128,128,128,0.35)",
+        )
+        for name, *rest in rows
+    )
+    top = tag("thead", tag("tr", *(tag("th", text, scope="col", style=cell) for text in head)))
+    table = tag("table", top, tag("tbody", *lines), style="border-collapse:collapse;width:100%;font-size:13px;margin:0")
+    return tag("div", table, tabindex=0, style="overflow-x:auto;margin:0.5em 0")

@@ -1,0 +1,34 @@
+"""The probes' part of the catalogue."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from repro.errors import ReproError
+from repro.experiments import studies
+from repro.experiments.probes import collapse, embedding, floors, interpolation, memorisation
+from repro.experiments.studies import Result
+from repro.storage import new_folder
+
+# Each takes the benchmark, the preset and the seed.
+PROBES: dict[str, tuple[Callable[[str, str, int], Result], tuple[str, ...]]] = {
+    "figure4": (interpolation.measure, ("planar", "ego")),
+    "figure5": (embedding.measure, ("sbm", "planar")),
+    "floors": (floors.measure, ("planar", "sbm", "ego")),
+    "memorisation": (memorisation.measure, ("planar", "sbm", "ego")),
+    "collapse": (collapse.measure, ("qm9",)),
+}
+
+
+def record(name: str, out: Path, preset: str, minutes: float | None, seed: int) -> Result:
+    if minutes is not None:
+        raise ReproError(f"{name} is a measurement of a fixed size, so it takes no minutes.")
+    measure, benchmarks = PROBES[name]
+    with new_folder(out) as scratch:
+        result = {benchmark: measure(benchmark, preset, seed) for benchmark in benchmarks}
+        (scratch / studies.RESULT).write_text(json.dumps(result) + "\n", encoding="utf-8")
+    return result
+
+
+RECORDERS = {name: partial(record, name) for name in PROBES}
