@@ -20,7 +20,7 @@ _FAMILIES: dict[str, Row] = {
     # Local structure, settled at low noise by the pair stream.
     "small": dict(noise_shape=(1, 2), emphasis=0.9, step_shape=(1, 2), steps=200, eta=0.3),
     # Bridges and long cycles, settled later still.
-    "sparse": dict(features="resistance", noise_shape=(1, 3), step_shape=(1, 4), eta=0.1, settle=0.995),
+    "sparse": dict(features="resistance", noise_shape=(1, 3), step_shape=(1, 4), steps=200, eta=0.1, settle=0.995),
     # Communities and hubs, settled at high noise. Pairs are too many to update in every layer.
     "large": dict(noise_shape=(1.5, 1.5), emphasis=0.5, step_shape=(2, 2), steps=50, eta=0.0),
     "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8, step_shape=(1, 3), eta=0.08, settle=0.99),
@@ -57,9 +57,9 @@ _BENCHMARKS: dict[str, Row] = {
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(layers=8, pair_layers=3, node_width=48, batch_nodes=512, minutes=26),
     ("cpu", "planar"): dict(minutes=58),
-    ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=128, minutes=4),
+    ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=128, steps=100, minutes=4),
     ("cpu", "ego"): dict(minutes=12),
-    ("cpu", "qm9"): dict(steps=76, minutes=50),
+    ("cpu", "qm9"): dict(steps=76, step_shape=(1, 2.6), eta=0.03, minutes=50),
     ("cpu", "qm9h"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(node_width=64, pair_width=16, batch_nodes=640, eta=0.2, settle=1.0, minutes=36),
 }

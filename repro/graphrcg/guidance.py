@@ -3,11 +3,14 @@
 import torch
 from torch import Generator, Tensor
 
+from repro.graphrcg import noise
 from repro.graphrcg.batches import Batch
 from repro.graphrcg.model import GraphRCG
 from repro.graphrcg.pairs import Layout
 from repro.graphrcg.representation import perturb
 from repro.graphrcg.settings import Settings
+
+_FINE_STEPS = 150
 
 
 def code_path(
@@ -24,8 +27,14 @@ def code_path(
     """
     levels = model.code_level(alphas)
     start = model.encode(like) if like else alphas.new_zeros(len(sizes), settings.code_size)
-    path = model.generator.path(sizes, levels, perturb(start, levels[:1], random))
-    return path[-1].expand_as(path) if settings.guidance == "fixed" else path
+    # Few DDIM steps shrink the representations' spread, which skews the samples. The generator is cheap, so it
+    # takes steps of its own between the graph's.
+    between = noise.signal_level(torch.linspace(0, 1, _FINE_STEPS, device=levels.device), (1, 1), "cosine")
+    fine, order = torch.cat([levels, between[(levels[0] < between) & (between < levels[-1])]]).sort(stable=True)
+    path = model.generator.path(sizes, fine, perturb(start, levels[:1], random))
+    if settings.guidance == "fixed":
+        return path[-1].expand(len(levels) - 1, -1, -1)
+    return path[order.argsort()[: len(levels) - 1]]
 
 
 def tilt(model: GraphRCG, graphs: Batch, h: Tensor, scale: float) -> list[Tensor]:
