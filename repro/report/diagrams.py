@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 
 from repro.report import graphs
 from repro.report.markup import Html, block
@@ -88,7 +89,7 @@ def _diagram(parts: Parts, arrows: str, positions: graphs.Positions, height: flo
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.05, 3.65), ylim=(0, height))
     axes.set_axis_off()
-    outlines = {}
+    outlines: dict[str, Patch | None] = {}
     for name, (x, y, content) in parts.items():
         if isinstance(content, nx.Graph):
             inset = axes.inset_axes((x - _HALF, y - _HALF, 2 * _HALF, 2 * _HALF), transform=axes.transData)
@@ -104,7 +105,7 @@ def _diagram(parts: Parts, arrows: str, positions: graphs.Positions, height: flo
         a, b = parts[start][:2], parts[end][:2]
         arrow = dict(arrowstyle="-|>", color=INK, patchA=outlines[start], patchB=outlines[end])
         axes.annotate("", b, a, arrowprops=arrow)
-        place = dict(xytext=(4, 0), va="center") if a[0] == b[0] else dict(xytext=(0, 4), ha="center")
+        place: dict = dict(xytext=(4, 0), va="center") if a[0] == b[0] else dict(xytext=(0, 4), ha="center")
         for word in label:
             axes.annotate(word, tuple(np.mean([a, b], 0)), textcoords="offset points", style="italic", **place)
     return axes

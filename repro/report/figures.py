@@ -111,9 +111,8 @@ def _map(found: Result) -> bytes:
     figure = canvas(height=3.4)
     axes = figure.subplots()
     for name, (colour, marker) in _POINTS.items():
-        axes.scatter(
-            *np.transpose(found["points"][name]), 11, colour, marker=marker, linewidths=0.7, alpha=0.7, label=name
-        )
+        x, y = np.transpose(found["points"][name])
+        axes.scatter(x, y, s=11, color=colour, marker=marker, linewidths=0.7, alpha=0.7, label=name)
     axes.set_axis_off()
     figure.legend(loc="outside upper center", ncols=3, handletextpad=0)
     return png(figure)

@@ -53,7 +53,7 @@ def finding(check: Check) -> str:
 
 def _row(claim: Claim, here: str) -> Html:
     mark, colour = _LOOKS[claim.verdict]
-    link = [" · ", tag("a", "our page", href=f"{claim.page}.html")] if claim.page != here else []
+    link: list[Html | str] = [" · ", tag("a", "our page", href=f"{claim.page}.html")] if claim.page != here else []
     head = tag(
         "div",
         tag("b", f"{mark} {claim.verdict.value}"),

@@ -59,7 +59,7 @@ def _diverse(benchmark: str) -> Check:
 
 
 def _augmentation() -> list[Claim]:
-    def claim(text: str, setting: str, first: list[str], second: list[str], what: str) -> Claim:
+    def claim(setting: str, text: str, first: list[str], second: list[str], what: str) -> Claim:
         checks = [_finds_more(setting, locator, first, second, what) for locator in NETWORKS]
         return Claim(f"{text}, in {_SETTINGS[setting]}.", "Table 4", "pddm_table4", checks)
 
@@ -68,7 +68,7 @@ def _augmentation() -> list[Claim]:
         ("They help more than other generators' do", ["pddm"], ["dava", "grapharm"], "with PDDM's minus the others'"),
         ("Simulated cascades do harm", [REAL], list(SIMULATORS), "without minus with them"),
     )
-    return [claim(text, setting, *rest) for text, *rest in rows for setting in _SETTINGS]
+    return [claim(setting, *row) for row in rows for setting in _SETTINGS]
 
 
 def _finds_more(setting: str, locator: str, first: list[str], second: list[str], what: str) -> Check:
