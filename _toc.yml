@@ -31,6 +31,7 @@ parts:
     chapters:
       - file: usage
       - file: guides
+      - file: steering
       - file: notebooks/your_data
       - file: data
       - file: cascade_data

@@ -54,15 +54,15 @@ def train(
     `settings` any of its values.
     """
     devices.choose(device)  # a missing GPU is reported before the data are read
-    splits = _splits(data)
-    where = devices.choose(device, cascades=isinstance(splits[2], Cascades))
+    parts = splits(data)
+    where = devices.choose(device, cascades=isinstance(parts[2], Cascades))
     preset = preset or presets.default(where)
-    job = presets.job(*splits, preset, model=model, minutes=minutes, steps=steps, seed=seed, changes=settings)
+    job = presets.job(*parts, preset, model=model, minutes=minutes, steps=steps, seed=seed, changes=settings)
     with tempfile.TemporaryDirectory() as scratch:
         return generator(jobs.fit(job, Path(scratch if out is None else out), where), where.type)
 
 
-def _splits(data: Any) -> tuple[str, str, GraphSet | Cascades, GraphSet | Cascades | None]:
+def splits(data: Any) -> tuple[str, str, GraphSet | Cascades, GraphSet | Cascades | None]:
     """The data's name, its benchmark, and its training and validation parts."""
     bare = isinstance(data, str) and not Path(data).suffix and os.sep not in data
     if bare and (data.lower() in datasets.NAMES or not Path(data).is_dir()):

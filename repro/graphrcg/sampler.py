@@ -24,7 +24,7 @@ class Steering:
     """What is asked of each sample, row by row. By default, nothing."""
 
     like: GraphSet | None = None  # examples of the samples' sizes; both chains start from them, noised
-    strength: float = 0.0  # the signal level that they are noised to
+    strength: float = 0.0  # the share of the steps that they stand in for
     keep: GraphSet | None = None  # the subgraphs on the samples' first nodes
     codes: Tensor | None = None  # [steps or 1, count, code_size], in place of the representation generator's path
 
@@ -37,10 +37,9 @@ FREE = Steering()
 
 
 def levels(settings: Settings, start: float = 0.0) -> Tensor:
-    """The signal levels that a sample passes through, from `start` on."""
-    u = torch.linspace(0, 1, settings.steps + 1)
-    alphas = noise.signal_level(u, settings.step_shape, settings.schedule).clamp(max=noise.CLEANEST)
-    return torch.cat([torch.tensor([start]), alphas[1:][alphas[1:] > start]])
+    """The signal levels that a sample passes through, less a share `start` of the steps."""
+    u = torch.linspace(start, 1, max(1, round(settings.steps * (1 - start))) + 1)
+    return noise.signal_level(u, settings.step_shape, settings.schedule).clamp(max=noise.CLEANEST)
 
 
 @torch.inference_mode()

@@ -79,6 +79,8 @@ class GraphGenerator(Model):
         for name in settings:
             require_known("sampler setting", name, SAMPLER_SETTINGS)
         request = Request.of(self.network, nodes, like, strength, keep)
+        if request.strength:  # an example's representation is that of a real graph, so it can guide to the end
+            settings = {"release": 1.0} | settings
         return _draw(request, n, self.network.settings.but(**settings), devices.chosen_seed(seed), test)
 
 

@@ -22,8 +22,8 @@ def similarity(example, samples):
 def test_neighbours_come_closer_with_strength_and_are_not_copies(qm9):
     example = "CC(=O)NC1CCOC1"
     free = qm9.sample(60, seed=0, steps=20)
-    near, nearer = (qm9.sample(60, seed=0, steps=20, like=[example], strength=s) for s in (0.5, 0.8))
-    assert similarity(example, free) + 0.02 < similarity(example, near) < similarity(example, nearer)
+    near, nearer = (qm9.sample(60, seed=0, steps=20, like=[example], strength=s) for s in (0.3, 0.6))
+    assert similarity(example, free) + 0.03 < similarity(example, near) < similarity(example, nearer)
     assert near.count(Chem.CanonSmiles(example)) < 6
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from repro.errors import ReproError
 from repro.experiments import studies
-from repro.experiments.probes import collapse, embedding, floors, interpolation, memorisation
+from repro.experiments.probes import collapse, embedding, families, floors, interpolation, memorisation, steering
 from repro.experiments.studies import Result
 from repro.storage import new_folder
 
@@ -17,6 +17,8 @@ PROBES: dict[str, tuple[Callable[[str, str, int], Result], tuple[str, ...]]] = {
     "figure5": (embedding.measure, ("sbm", "planar")),
     "floors": (floors.measure, ("planar", "sbm", "ego")),
     "memorisation": (memorisation.measure, ("planar", "sbm", "ego")),
+    "steering": (steering.measure, ("qm9", "zinc250k", "planar")),
+    "families": (families.measure, tuple(families.FAMILIES)),
     "collapse": (collapse.measure, ("qm9",)),
 }
 
