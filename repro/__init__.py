@@ -1,5 +1,6 @@
 """Fast generation of graphs, molecules and cascades: `train`, `load`, `Model.sample` and `evaluate`."""
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from repro.model import Model
 
 __all__ = ["Model", "ReproError", "evaluate", "load", "train"]
+
+# Importing torch_geometric in a notebook warns about tqdm's widgets, which nothing here uses.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 
 def __getattr__(name: str) -> Any:

@@ -149,7 +149,7 @@ def import_data(
     complete: Annotated[bool, Option("--complete", help="Also keep Weibo's events that the tables leave out.")] = False,
 ) -> None:
     """Read a cascade benchmark into the cache, without its names, ids and texts."""
-    from repro.data.cascade_import import import_release
+    from repro.data.cascades.importing import import_release
 
     print(f"Wrote {import_release(name, path, complete=complete)}.")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from repro import data, out_of_memory
-from repro.data import cascade_files
+from repro.data.cascades import files as cascade_files
 from repro.data.cascadeset import Cascades
 from repro.data.dataset import Kind
 from repro.data.given import Given, as_items
@@ -108,7 +108,7 @@ def evaluate(
     with out_of_memory.explained():
         if report is None:
             return Comparison.of(samples, dataset, reference, train).scores()
-        from repro.report.comparison import Report, check_writable
+        from repro.report.comparison.page import Report, check_writable
 
         check_writable(report, overwrite)
         comparison = Comparison.of(samples, dataset, reference, train)

@@ -16,9 +16,10 @@ import pytest
 import typer
 
 from repro import ReproError, cli, presets, runs
-from repro.data import cascade_files, files
-from repro.data.cascade_simulation import simulate
-from repro.data.compression import format_of
+from repro.data import files
+from repro.data.cascades import files as cascade_files
+from repro.data.cascades.simulation import simulate
+from repro.data.formats.compression import format_of
 from repro.data.sources import Unavailable
 from repro.sampling.cascades import CascadeGenerator
 from repro.sampling.graphs import GraphGenerator

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from repro.data.cascade_trees import depths, path_maxima
+from repro.data.cascades.trees import depths, path_maxima
 from repro.data.graphset import Integers
 
 if TYPE_CHECKING:
@@ -118,13 +118,13 @@ class Cascades:
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each user, with the columns of a cascade file."""
-        from repro.data.cascade_export import to_frame
+        from repro.data.cascades.export import to_frame
 
         return to_frame(self)
 
     def to_networkx(self) -> "list[nx.DiGraph]":
         """A tree for each cascade, with edges from parent to child, and the other columns as attributes."""
-        from repro.data.cascade_export import to_networkx
+        from repro.data.cascades.export import to_networkx
 
         return to_networkx(self)
 

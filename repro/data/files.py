@@ -7,13 +7,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from repro.data import directories, edge_table, labels, node_names, table
-from repro.data.compression import OPENERS, format_of, located, writing
+from repro.data import labels
 from repro.data.dataset import Items
-from repro.data.graph_formats import EDGE_LIST, FORMATS
+from repro.data.formats import directories, edge_table, node_names, table
+from repro.data.formats.compression import OPENERS, format_of, located, writing
+from repro.data.formats.graph_formats import EDGE_LIST, FORMATS
+from repro.data.formats.schema import Schema, schema_of
 from repro.data.graphset import Kind, Vocabulary
 from repro.data.limits import require_count
-from repro.data.schema import Schema, schema_of
 from repro.data.simple import each_simple, edge_records, node_records
 from repro.data.survey import categories
 from repro.errors import ReproError
@@ -57,7 +58,7 @@ def write(items: Iterable[Any], path: Path | str, vocabulary: Vocabulary | None 
         raise ReproError(f"There is nothing to write to {path}.")
     items = chain([first], items)
     if isinstance(first, str):
-        from repro.data import molecule_files  # graphs must not need RDKit
+        from repro.data.formats import molecule_files  # graphs must not need RDKit
 
         _check(path, "molecule", [])
         molecule_files.write(list(items), path)
@@ -97,7 +98,7 @@ def _file(path: Path, extension: str, *, alone: bool = True) -> Iterator[Any]:
     listed = extension in TABLES and not alone and "smile" not in "".join(table.head(path)).lower()
     if listed or extension in (*EDGE_LISTS, ".txt"):
         return EDGE_LIST.read(path)
-    from repro.data import molecule_files  # graphs must not need RDKit
+    from repro.data.formats import molecule_files  # graphs must not need RDKit
 
     return iter(molecule_files.read(path))
 

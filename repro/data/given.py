@@ -94,7 +94,7 @@ def _smiles(items: Iterable[Any], parsed: bool) -> Iterator[str]:
         if isinstance(item, str):
             yield str(item)
         elif _is(item, "rdkit.Chem", "Mol") or (parsed and item is None):
-            from repro.data.molecule_files import spell
+            from repro.data.formats.molecule_files import spell
 
             yield spell(item)
         elif _is_missing(item):

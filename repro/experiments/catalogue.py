@@ -7,7 +7,8 @@ from typing import Any
 
 from repro import data, presets
 from repro.errors import require_known
-from repro.experiments import ablations, cascade_records, records, studies
+from repro.experiments import ablations, records, studies
+from repro.experiments.cascades import records as cascade_records
 from repro.experiments.probes import recorders
 from repro.training import devices
 

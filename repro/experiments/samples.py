@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from repro.data import cascade_files, files
+from repro.data import files
+from repro.data.cascades import files as cascade_files
 from repro.data.cascadeset import Cascades, Users
 from repro.data.dataset import Dataset
 from repro.model import Model

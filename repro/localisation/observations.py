@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch_geometric.utils import to_undirected
 
-from repro.data.cascade_trees import depths, subtree_sizes
+from repro.data.cascades.trees import depths, subtree_sizes
 from repro.data.cascadeset import Cascades, Users
 from repro.errors import ReproError
 from repro.localisation.times import in_time_order

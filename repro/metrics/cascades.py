@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import wasserstein_distance
 
-from repro.data.cascade_trees import depths, subtree_sizes
+from repro.data.cascades.trees import depths, subtree_sizes
 from repro.data.cascadeset import Cascades, Users
 from repro.data.graphset import Integers
 from repro.errors import ReproError

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from rdkit import rdBase
 
 from repro import data
-from repro.data import molecule_files
 from repro.data.dataset import Dataset, Items
+from repro.data.formats import molecule_files
 from repro.evaluation import validity_test
 from repro.experiments import records
 from repro.report import graphs, plots, rows, tables

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from repro.data import molecule_files
+from repro.data.formats import molecule_files
 from repro.experiments import studies
 from repro.report import tables
 from repro.report.benchmarks import BENCHMARKS

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from repro import out_of_memory
-from repro.data import cascade_files
+from repro.data.cascades import files as cascade_files
 from repro.data.cascadeset import MAX_USERS, Cascades, Users
 from repro.errors import ReproError, require_whole
 from repro.model import MAX_SAMPLES, Model

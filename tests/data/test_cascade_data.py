@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from repro import data
-from repro.data import cascade_files, cascade_trees, cascades
+from repro.data import cascades
+from repro.data.cascades import files as cascade_files
+from repro.data.cascades import trees as cascade_trees
 from repro.data.cascadeset import PROFILE, Cascades, Users
 from repro.data.sources import Unavailable
 from repro.metrics.cascades import is_tree, shapes

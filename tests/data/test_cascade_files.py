@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from repro import data
-from repro.data import cascade_files
-from repro.data.cascade_files import check_writable, from_frame, is_cascade_file, read, read_users, write
+from repro.data.cascades import files as cascade_files
+from repro.data.cascades.files import check_writable, from_frame, is_cascade_file, read, read_users, write
 from repro.data.cascadeset import MAX_USERS, Cascades
 from repro.errors import ReproError
 

@@ -9,9 +9,12 @@ import pandas as pd
 import pytest
 
 from repro import data
-from repro.data import cascade_files, cascade_import, cascade_releases, cascades
-from repro.data.cascade_import import import_release
-from repro.data.cascade_posts import Post, user_tree
+from repro.data import cascades
+from repro.data.cascades import files as cascade_files
+from repro.data.cascades import importing as cascade_import
+from repro.data.cascades import releases as cascade_releases
+from repro.data.cascades.importing import import_release
+from repro.data.cascades.posts import Post, user_tree
 from repro.errors import ReproError
 
 NOW, DAY = 1_400_000_000, 86_400

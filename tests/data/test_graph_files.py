@@ -7,7 +7,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from repro.data import files, graph6
+from repro.data import files
+from repro.data.formats import graph6
 from repro.data.graphset import Vocabulary
 from repro.errors import ReproError
 

@@ -7,7 +7,8 @@ import networkx as nx
 import pytest
 
 from repro import data
-from repro.data import compression, files, graph6
+from repro.data import files
+from repro.data.formats import compression, graph6
 from repro.data.given import as_graphset
 from repro.errors import ReproError
 

@@ -9,7 +9,7 @@ from PIL import Image
 from rdkit import Chem
 from rdkit.Chem import rdDistGeom
 
-from repro.data.molecule_files import PANEL, read, write
+from repro.data.formats.molecule_files import PANEL, read, write
 from repro.errors import ReproError
 from repro.metrics.molecules import canonical, is_valid, stability
 

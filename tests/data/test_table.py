@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repro.data import table
+from repro.data.formats import table
 from repro.errors import ReproError
 
 WANTED = ("user_id", "delay_s")

@@ -5,23 +5,17 @@ import numpy as np
 import pytest
 
 from repro import data, networks, runs
-from repro.data import cascade_files
+from repro.data.cascades import files as cascade_files
 from repro.data.cascadeset import Cascades, Users
 from repro.data.dataset import Dataset
 from repro.errors import ReproError
-from repro.experiments import (
-    cascade_localisation,
-    cascade_records,
-    cascade_speed,
-    cascade_statistics,
-    cascade_studies,
-    catalogue,
-    records,
-    samples,
-    scoring,
-    studies,
-)
-from repro.experiments.cascade_studies import ABLATIONS, COMPARISONS, FULL_MODEL, MOST_USERS, STUDIES
+from repro.experiments import catalogue, records, samples, scoring, studies
+from repro.experiments.cascades import localisation as cascade_localisation
+from repro.experiments.cascades import records as cascade_records
+from repro.experiments.cascades import speed as cascade_speed
+from repro.experiments.cascades import statistics as cascade_statistics
+from repro.experiments.cascades import studies as cascade_studies
+from repro.experiments.cascades.studies import ABLATIONS, COMPARISONS, FULL_MODEL, MOST_USERS, STUDIES
 from repro.localisation import experiment
 from repro.pddm import settings
 

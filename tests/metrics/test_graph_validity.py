@@ -4,7 +4,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from repro.data import graph6, recipes
+from repro.data import recipes
+from repro.data.formats import graph6
 from repro.metrics.blockmodel import BlockModel, _log_partitions
 from repro.metrics.validity import VALIDITY, is_planar, is_sbm, is_tree
 

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from repro import runs
-from repro.experiments import cascade_localisation, cascade_studies
 from repro.experiments.ablations import TABLE_6_EGO, TABLE_6_PLANAR
+from repro.experiments.cascades import localisation as cascade_localisation
+from repro.experiments.cascades import studies as cascade_studies
 from repro.experiments.contrasts import Estimate
 from repro.report import ablations
 from repro.report.claims import graphrcg, page, pddm, printed, probed

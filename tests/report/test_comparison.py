@@ -12,13 +12,14 @@ import pytest
 
 import repro
 from repro import ReproError
-from repro.data import cascade_files, files
-from repro.data.cascade_simulation import simulate
+from repro.data import files
+from repro.data.cascades import files as cascade_files
+from repro.data.cascades.simulation import simulate
 from repro.evaluation import Comparison, as_cascades
 from repro.metrics import descriptors, graphs
-from repro.report import comparison_pictures as pictures
-from repro.report.comparison import Report
-from repro.report.comparison_scores import columns
+from repro.report.comparison import pictures
+from repro.report.comparison.page import Report
+from repro.report.comparison.scores import columns
 
 NOTEBOOK = Path(__file__).parents[2] / "notebooks/your_data.ipynb"
 GRAPHS = [nx.gnp_random_graph(6 + k % 5, 0.4, seed=k) for k in range(30)]

@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 
 from repro import data
-from repro.experiments import cascade_statistics as statistics
 from repro.experiments import studies
-from repro.experiments.cascade_localisation import GROUPS
-from repro.experiments.cascade_studies import ABLATIONS, VARIANTS
+from repro.experiments.cascades import statistics
+from repro.experiments.cascades.localisation import GROUPS
+from repro.experiments.cascades.studies import ABLATIONS, VARIANTS
 from repro.localisation.experiment import LOCATORS
-from repro.report import cascade_localisation, cascade_pictures, cascade_results, cascade_statistics, cascade_verdicts
+from repro.report.cascades import localisation as cascade_localisation
+from repro.report.cascades import pictures as cascade_pictures
+from repro.report.cascades import results as cascade_results
+from repro.report.cascades import statistics as cascade_statistics
+from repro.report.cascades import verdicts as cascade_verdicts
 
 ABOUT = dict(data="weibo", benchmark="weibo", preset="cpu")
 

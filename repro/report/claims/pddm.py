@@ -1,14 +1,14 @@
 """PDDM's claims. Unless a claim says otherwise, PDDM has our default settings."""
 
-from repro.experiments import cascade_localisation
-from repro.experiments.cascade_localisation import REAL, hits_of
-from repro.experiments.cascade_studies import ABLATIONS, BASELINES, COMPARISONS, FULL_MODEL
+from repro.experiments.cascades import localisation as cascade_localisation
+from repro.experiments.cascades.localisation import REAL, hits_of
+from repro.experiments.cascades.studies import ABLATIONS, BASELINES, COMPARISONS, FULL_MODEL
 from repro.experiments.contrasts import contrast, over_seeds, paired, scores_of
 from repro.localisation.experiment import NETWORKS
 from repro.localisation.simulators import SIMULATORS
 from repro.pddm.forward import Schedule
 from repro.report.benchmarks import BENCHMARKS
-from repro.report.cascade_verdicts import best_baseline
+from repro.report.cascades.verdicts import best_baseline
 from repro.report.claims.variants import better, budget, evidence
 from repro.report.claims.verdicts import Check, Claim, average, point
 

@@ -1,0 +1,1 @@
+"""What PDDM's tables run."""

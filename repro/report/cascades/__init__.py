@@ -1,0 +1,1 @@
+"""What PDDM's chapter and tables show."""

@@ -1,0 +1,1 @@
+"""The page that `repro evaluate --report` writes."""
