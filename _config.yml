@@ -1,5 +1,5 @@
 # Paths are relative to book/, which links to this file.
-title: GraphRCG, reproduced fast
+title: GraphRCG and PDDM, reproduced fast
 author: the repro authors
 copyright: "2027"
 only_build_toc_files: true

@@ -11,9 +11,11 @@ import numpy as np
 from repro import data as datasets
 from repro import jobs, presets, runs
 from repro.data.cascadeset import Cascades
+from repro.data.files import READABLE
+from repro.data.formats.compression import format_of
 from repro.data.given import Given, as_graphset
 from repro.data.graphset import GraphSet
-from repro.errors import require_known
+from repro.errors import ReproError, require_known
 from repro.evaluation import as_cascades
 from repro.model import Model
 from repro.sampling.cascades import CascadeGenerator
@@ -66,6 +68,12 @@ def splits(data: Any) -> tuple[str, str, GraphSet | Cascades, GraphSet | Cascade
     """The data's name, its benchmark, and its training and validation parts."""
     bare = isinstance(data, str) and not Path(data).suffix and os.sep not in data
     if bare and (data.lower() in datasets.NAMES or not Path(data).is_dir()):
+        theirs = any(format_of(path) in (*READABLE, ".txt") for path in Path(data).glob("*"))
+        if theirs and not Path(data, runs.INFO).exists():
+            raise ReproError(
+                f"{data} is both a benchmark and a folder of data here. For the folder, write ./{data}. "
+                "For the benchmark, work from another folder."
+            )
         dataset = datasets.load(data)
         return dataset.name, dataset.benchmark, *datasets.prepare(dataset)
     packed = data if isinstance(data, GraphSet) else as_cascades(data) or as_graphset(data)

@@ -76,7 +76,7 @@ def sample(
     n: Annotated[int | None, Option("-n", help="How many samples to write: 10, or one a cascade of --users.")] = None,
     nodes: Annotated[int | None, Option(help="The size of every sample. By default, sizes are the data's.")] = None,
     like: Annotated[Path | None, Option(help="Make neighbours of the graphs or molecules in this file.")] = None,
-    strength: Annotated[float | None, Option(help="How close --like stays, from 0 to 0.99. By default 0.5.")] = None,
+    strength: Annotated[float | None, Option(help="How close --like stays, from 0 to 0.99. By default 0.6.")] = None,
     keep: Annotated[Path | None, Option(help="Complete the subgraphs or scaffolds in this file.")] = None,
     users: Annotated[Path | None, Option(help="Make cascades on these users. By default, on synthetic ones.")] = None,
     steps: Annotated[int | None, Option(help="Denoising steps: fewer are faster and worse.")] = None,

@@ -22,7 +22,7 @@ from repro.networks import GRAPHRCG
 from repro.runs import CHECKPOINT, FORMAT, INFO, SAMPLES, SCORED, WEIGHTS, Run
 from repro.storage import sweep
 from repro.training import devices
-from repro.training.loop import RESTART_BELOW, Budget, Trainer
+from repro.training.loop import Budget, Trainer
 from repro.training.settings import BaseSettings
 
 _LOCK = ".lock"
@@ -58,7 +58,7 @@ class Job:
             raise ReproError(f"The data have {classes:,} different labels, and the limit is {MAX_CLASSES}.")
 
     def identity(self) -> dict[str, Any]:
-        """What must be the same for a run to be resumed, as it is stored."""
+        """What tells this job from another, as it is stored."""
         identity = {"model": self.model, "fingerprint": self.train.fingerprint, "seed": self.seed}
         return json.loads(json.dumps(identity | {"settings": asdict(self.settings)}))
 
@@ -124,21 +124,16 @@ def _resume(job: Job, folder: Path) -> Run:
         )
     trained = "steps" in info and (folder / WEIGHTS).exists()
     if trained and not (folder / CHECKPOINT).exists() and not _finished(run, job.budget):
-        raise ReproError(f"{folder} has weights but no checkpoint, so it cannot be trained further.")
-    if unlike and trained and job.budget.used(info["steps"], info["minutes"] * 60) < RESTART_BELOW:
-        log.info("Training from the start, with settings that suit this budget: the run was only a trial beside it.")
-        for name in (CHECKPOINT, WEIGHTS, SAMPLES[run.kind]):
-            (folder / name).unlink(missing_ok=True)
-        return _begin(job, folder)
+        raise ReproError(f"{folder} has weights but no checkpoint, so it cannot go on. Choose a new folder.")
     if unlike:
-        log.info(f"{folder} keeps its own {', '.join(unlike)}.")
+        log.warning(f"{folder} keeps its own {', '.join(unlike)}. A new folder would get what the preset gives now.")
     return run
 
 
 def _finished(run: Run, budget: Budget) -> bool:
-    """Whether the run has used this budget, or was given it and had nothing more to learn."""
+    """Whether the run has used this budget, or had nothing more to learn with it."""
     spent = run.info.get("steps", 0), run.info.get("minutes", 0) * 60
-    given = asdict(budget) in run.info.get("budgets", [])[-1:]
+    given = not spent[0] or asdict(budget) in run.info.get("budgets", [])[-1:]
     return run.has_weights() and (given or budget.used(*spent) >= 1 - 1e-9)
 
 

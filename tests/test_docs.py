@@ -13,9 +13,8 @@ from textwrap import dedent
 
 import networkx as nx
 import pytest
-import typer
 
-from repro import ReproError, cli, presets, runs
+from repro import ReproError, cli, presets
 from repro.data import files
 from repro.data.cascades import files as cascade_files
 from repro.data.cascades.simulation import simulate
@@ -74,11 +73,10 @@ def make_inputs(text, page):
 
 
 def is_excused(error, text):
-    """Whether this is the clear message for data or weights that do not come with the package."""
+    """Whether this is the clear message for data that do not come with the package."""
     if isinstance(error, Unavailable):
         return bool(re.search("https://|repro data import", str(error)))
-    unshipped = "weibo" not in runs.shipped() and "shipped model 'weibo'" in str(error)
-    return unshipped or any(name in str(error) for name in ARCHIVE.findall(text.replace('"', " ")))
+    return any(name in str(error) for name in ARCHIVE.findall(text.replace('"', " ")))
 
 
 def check_papermill(words):
@@ -96,9 +94,6 @@ def run_command(line, page, lacking):
     if words[:1] != ["repro"]:
         return
     outputs = [name for flag, name in pairwise(words) if flag in ("--out", "--report")]
-    if words[1] == "bench":  # it times for minutes, so its options are only parsed
-        typer.main.get_command(cli.app).commands["bench"].make_context("bench", words[2:])
-        return
     if lacking.isdisjoint(words) and words[1:3] != ["data", "import"]:
         make_inputs(line, page)
     try:

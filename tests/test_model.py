@@ -11,6 +11,7 @@ from filelock import FileLock
 
 import repro
 from repro import ReproError, data, presets
+from repro.data import files
 from repro.training import loop
 from repro.training.optimiser import Optimiser
 
@@ -111,10 +112,20 @@ def test_settings_that_were_chosen_must_be_repeated(tmp_path):
         repro.train(GRAPHS, tmp_path, **TINY)
 
 
-def test_a_short_budget_gets_a_smaller_network_and_a_trial_does_not_bind_the_real_run(tmp_path):
-    trial = repro.train(GRAPHS, tmp_path, preset="cpu", minutes=1e-5).info
-    real = repro.train(GRAPHS, tmp_path, preset="cpu", steps=10 * trial["steps"] + 1).info
-    assert all(trial["settings"][name] < real["settings"][name] for name in ("layers", "batch_nodes"))
+def test_a_short_budget_gets_a_smaller_network_which_a_longer_one_keeps(tmp_path, caplog):
+    short = repro.train(GRAPHS, tmp_path, preset="cpu", minutes=1e-5).info["settings"]
+    full = presets.job("", "", data.encode(GRAPHS), None, "cpu").settings
+    assert short["layers"] < full.layers and short["batch_nodes"] < full.batch_nodes
+    assert repro.train(GRAPHS, tmp_path, preset="cpu", steps=4).info["settings"] == short
+    assert "keeps its own layers" in caplog.text
+
+
+def test_a_folder_with_a_benchmarks_name_is_not_taken_for_the_benchmark(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files.write(GRAPHS, tmp_path / "tree")
+    with pytest.raises(ReproError, match=r"write \./tree"):
+        repro.train("tree", **TINY)
+    assert repro.train("./tree", **TINY).info["graphs"] == len(GRAPHS)
 
 
 def test_little_memory_means_fewer_layers_that_update_pairs(monkeypatch):

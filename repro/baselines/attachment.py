@@ -15,16 +15,12 @@ from repro.pddm.base import CascadeModel
 from repro.training.stage import Stage
 
 
-def _places(users: Users) -> Integers:
-    return np.arange(len(users.member)) - users.starts[users.member]
-
-
 def log_likelihood(cascades: Cascades, constant: float) -> float:
     """The sum over users i >= 1 of log (d + a) / (i - 1 + a i), with d the parent's out-degree when i joins.
 
     A parent of k children gives a (a + 1) ... (a + k - 1) in all, so the order of joining does not matter.
     """
-    degrees, i = np.bincount(cascades.parent_rows[cascades.parents >= 0]), _places(cascades.users)
+    degrees, i = np.bincount(cascades.parent_rows[cascades.parents >= 0]), cascades.users.places
     i = i[i > 0]
     return float(
         (gammaln(degrees[degrees > 0] + constant) - gammaln(constant)).sum() - np.log(i - 1 + constant * i).sum()
@@ -47,7 +43,7 @@ class Attachment(CascadeModel):
 
     def attach(self, users: Users, advance: Callable[[int], object]) -> Integers:
         # To choose by out-degree is to copy the parent of a random earlier child. The constant's share is uniform.
-        i = _places(users)
+        i = users.places
         which, where = torch.rand(2, len(i), dtype=torch.float64).numpy()
         copies = (i > 1) & (which * (i - 1 + float(self.constant) * i) < i - 1)
         parents = np.where(i == 0, -1, copies + where * (i - copies)).astype(np.int64)

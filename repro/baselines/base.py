@@ -67,6 +67,8 @@ class Baseline(CascadeModel):
         if not (objective := self._objective(train)):
             within_cap = " and at most most_users" if left_out else ""
             raise ReproError(f"{name} has nothing to learn from: no training cascade has 2 users or more{within_cap}.")
+        if left_out:  # or most synthetic samples would be too large to draw
+            self.population.fit(train.select(np.flatnonzero(train.sizes <= self.most_users)))
         hidden = [p for key, p in self.named_parameters() if p.ndim == 2 and not key.startswith(_NOT_FOR_MUON)]
         yield Stage(
             name,

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 
 from repro.baselines import base
 from repro.baselines.layers import CODE, POSITION, code, draw_from, mlp, one_earlier_parent, position
-from repro.baselines.trees import Trees, pick
+from repro.baselines.trees import Trees
 from repro.data.cascadeset import Cascades, Users
 from repro.data.graphset import Integers
+from repro.pddm.layers import take
 from repro.training.settings import within
 
 _HEADS, _HEAD_WIDTH = 4, 8
@@ -59,7 +60,7 @@ class DAVA(base.Baseline):
         """
         i, parents = trees.places[:, users], trees.parents[:, users]
         where = torch.cat([position(i, trees.sizes), code(*levels.unbind(-1))], -1)
-        described, new = (torch.cat([pick(trees.profiles, k), where], -1) for k in (i, i + 1))
+        described, new = (torch.cat([take(trees.profiles, k), where], -1) for k in (i, i + 1))
         state = self.start(described[None, :, 0]) if state is None else state
         states, state = self.rows(torch.cat([where, code(parents)], -1), state)
         log_rates = self.log_rates(states)
@@ -91,7 +92,7 @@ class DAVA(base.Baseline):
     def loss(self, trees: Trees) -> Tensor:
         influence = self._influence(trees.profiles).where(trees.present, -torch.inf)
         shuffle = torch.rand(influence.shape).argsort()  # or tied users would stay in time order
-        ranked = pick(trees.profiles, pick(shuffle, pick(-influence, shuffle).argsort(stable=True)))
+        ranked = take(trees.profiles, take(shuffle, take(-influence, shuffle).argsort(stable=True)))
         parents = trees.reordered(trees.order(trees.depth, -influence, -trees.subtree)).parents
         log_likelihood, divergence = self.log_likelihood(Trees(parents, trees.sizes, ranked))
         return (self.settings.kl_weight * divergence - log_likelihood).sum() / trees.is_child.sum()
@@ -111,5 +112,5 @@ class DAVA(base.Baseline):
             keys[:, last], query, _, state = self._read(trees, last, levels, state)
             mixture, heads = self._attention(query, keys[:, :i], depth[:, :i], torch.tensor([i]))
             trees.parents[:, new] = draw_from((mixture + heads).exp().sum(1))
-            depth[:, new] = pick(depth, trees.parents[:, new]) + 1
+            depth[:, new] = take(depth, trees.parents[:, new]) + 1
             within_level = (within_level + 1) * (depth[:, new] == depth[:, last])

@@ -9,7 +9,8 @@ from torch.nn.functional import glu, logsigmoid
 
 from repro.baselines import base
 from repro.baselines.layers import CODE, POSITION, GaussianLatent, code, mlp, position
-from repro.baselines.trees import Trees, pick
+from repro.baselines.trees import Trees
+from repro.pddm.layers import take
 from repro.training.settings import within
 
 
@@ -80,7 +81,7 @@ class DVAE(base.Baseline):
 
     def _logit(self, trees: Trees, start: Tensor, states: Tensor, i: Tensor, j: Tensor) -> Tensor:
         """[B, m], for the edge from j to i, given that none came from a newer user."""
-        known = [pick(states, j), pick(states, (i - 1).clamp(min=0)), start[:, None].expand(-1, i.shape[1], -1)]
+        known = [take(states, j), take(states, (i - 1).clamp(min=0)), start[:, None].expand(-1, i.shape[1], -1)]
         return self.edge(torch.cat([*known, position(i, trees.sizes), code(i - 1 - j)], -1))[..., 0]
 
     def log_likelihood(self, trees: Trees, z: Tensor) -> Tensor:
@@ -106,7 +107,7 @@ class DVAE(base.Baseline):
             j, searching = i - 1, i > 1
             while searching.any():
                 searching &= torch.rand(i.shape) >= self._logit(trees, start, states, i, j).sigmoid()
-                j = pick(trees.parents, j).where(searching, j)
+                j = take(trees.parents, j).where(searching, j)
                 searching &= j > 0
             trees.parents[:, step] = j[:, 0]
             states[:, step] = self.decoder.cell(inputs[:, step], self.decoder.send(states[b, j[:, 0]]))

@@ -7,7 +7,8 @@ from torch import Tensor, nn
 from torch.nn.functional import glu, silu
 
 from repro.baselines.layers import CODE, code
-from repro.baselines.trees import Trees, from_leaves, from_source, pick
+from repro.baselines.trees import Trees, from_leaves, from_source
+from repro.pddm.layers import take
 
 _LAYERS = 2
 
@@ -50,7 +51,7 @@ class TreeNetwork(nn.Module):
         stand_in = first_leaf.gather(1, parents).where(leaf, places)
         count = torch.zeros_like(parents).scatter_add(1, stand_in, trees.present.long())
         tree, place = count.nonzero(as_tuple=True)
-        of_user = pick((count > 0).flatten().cumsum(0).view_as(count) - 1, stand_in)
+        of_user = take((count > 0).flatten().cumsum(0).view_as(count) - 1, stand_in)
         above, count, is_child = of_user[tree, parents[tree, place]], count[tree, place], place > 0
 
         degree, subtree = degree[tree, place], from_leaves(above, count, "sum") // count

@@ -9,7 +9,8 @@ from torch.nn.functional import logsigmoid
 
 from repro.baselines import base
 from repro.baselines.layers import CODE, POSITION, code, mlp, position
-from repro.baselines.trees import Trees, pick
+from repro.baselines.trees import Trees
+from repro.pddm.layers import take
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,12 @@ class GraphRNN(base.Baseline):
 
     def _row(self, trees: Trees, i: Tensor) -> Tensor:
         """What the GRU reads before it places users i [B, m]: where the last row had its edge."""
-        last, before = (pick(trees.parents, (i - back).clamp(min=0)) for back in (1, 2))
+        last, before = (take(trees.parents, (i - back).clamp(min=0)) for back in (1, 2))
         return torch.cat([position(i, trees.sizes), code(last, last - before, i - 1 - last)], -1)
 
     def _logit(self, trees: Trees, states: Tensor, i: Tensor, j: Tensor) -> Tensor:
         """[B, m], for the edge from j to i, given that none came from before j."""
-        last = pick(trees.parents, (i - 1).clamp(min=0))
+        last = take(trees.parents, (i - 1).clamp(min=0))
         return self.edge(torch.cat([states, code(j, j - last, i - 1 - j)], -1))[..., 0]
 
     def log_likelihood(self, trees: Trees) -> Tensor:
@@ -52,7 +53,7 @@ class GraphRNN(base.Baseline):
         # Each user is passed over once: by the first whose parent comes later.
         passer = torch.searchsorted(parents.where(trees.present, n), places.contiguous(), right=True)
         i = passer.clamp(max=n - 1)
-        no = logsigmoid(-self._logit(trees, pick(states, i), i, places)) * (passer < trees.sizes)
+        no = logsigmoid(-self._logit(trees, take(states, i), i, places)) * (passer < trees.sizes)
         return (yes + no).sum(1)
 
     def loss(self, trees: Trees) -> Tensor:

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from repro.pddm import layers
+
 CODE = 8  # the width of one count's code
 POSITION = 3 * CODE
 _FREQUENCIES = torch.tensor([1.0, 2, 2, 4, 4, 8, 8])
@@ -21,9 +23,7 @@ def position(places: Tensor, sizes: Tensor) -> Tensor:
 
 
 def mlp(inputs: int, width: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(inputs, width), nn.SiLU(), nn.Linear(width, width), nn.SiLU(), nn.Linear(width, outputs)
-    )
+    return layers.mlp(inputs, width, width, outputs)
 
 
 def one_earlier_parent(logits: Tensor, steps: Tensor) -> Tensor:

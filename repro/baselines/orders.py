@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from repro.baselines.gnn import TreeNetwork
-from repro.baselines.trees import Trees, from_leaves, from_source, pick
+from repro.baselines.trees import Trees, from_leaves, from_source
+from repro.pddm.layers import take
 
 _WIDTH = 16
 _LARGEST_SCORE = 6.0
@@ -32,7 +33,7 @@ class OrderNetwork(nn.Module):
         times = -from_leaves(trees.parents, waits, "amax") if self.absorbing else from_source(trees.parents, waits)
         order = trees.order(times)
         trees = trees.reordered(order)
-        return trees, self._log_chance(trees, pick(rates, order)).view(orders, -1)
+        return trees, self._log_chance(trees, take(rates, order)).view(orders, -1)
 
     def _log_chance(self, trees: Trees, rates: Tensor) -> Tensor:
         """Each user competes for the places from `first` up to `past`, so running sums give every denominator."""

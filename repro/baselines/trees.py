@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from repro.pddm.layers import take
+
 _MOST_STEPS = 512
 
 
@@ -24,12 +26,6 @@ def from_leaves(parents: Tensor, values: Tensor, reduce: str) -> Tensor:
         before, total = total, values + torch.zeros_like(values).scatter_reduce(-1, parents, total * is_child, reduce)
         if torch.equal(before, total):
             return total
-
-
-def pick(values: Tensor, places: Tensor) -> Tensor:
-    """[B, m, ...]: from each row of `values` [B, n, ...], the entries at `places` [B, m]."""
-    rows = places + values.shape[1] * torch.arange(len(values))[:, None]
-    return values.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, places.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +66,15 @@ class Trees:
         return torch.from_numpy(np.lexsort([key.numpy() for key in (torch.rand(part.shape), *keys[::-1], part)]))
 
     def reordered(self, order: Tensor) -> "Trees":
-        return Trees(pick(order.argsort(), pick(self.parents, order)), self.sizes, pick(self.profiles, order))
+        return Trees(take(order.argsort(), take(self.parents, order)), self.sizes, take(self.profiles, order))
 
     def _preorder(self, *keys: Tensor) -> Tensor:
         """Each user's place in a depth-first walk: one past its parent's, and past its elder siblings' subtrees."""
         order = self.order(self.parents, *keys)
-        sizes = pick(self.subtree * self.is_child, order)
+        sizes = take(self.subtree * self.is_child, order)
         before = sizes.scatter(1, order, sizes.cumsum(1) - sizes)
         eldest = before.scatter_reduce(1, self.parents, before, "amin", include_self=False)
-        return from_source(self.parents, (1 + before - pick(eldest, self.parents)) * self.is_child)
+        return from_source(self.parents, (1 + before - take(eldest, self.parents)) * self.is_child)
 
     def depth_first(self) -> "Trees":
         """In the order of a random depth-first walk."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from repro.data.cascades.trees import depths, path_maxima
+from repro.data.forests import depths, path_maxima
 from repro.data.graphset import Integers
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ class Users:
     node_ids: NDArray | None = None  # [N]
     cascade_labels: NDArray[np.str_] | None = None  # [K]
 
+    @classmethod
+    def anonymous(cls, sizes: Integers) -> Self:
+        return cls((), sizes, np.empty((sizes.sum(), 0)))
+
     def __len__(self) -> int:
         return len(self.sizes)
 
@@ -46,6 +50,11 @@ class Users:
     def member(self) -> Integers:
         """[N], the cascade of each user."""
         return np.arange(len(self)).repeat(self.sizes)
+
+    @property
+    def places(self) -> Integers:
+        """[N], each user's place within its cascade."""
+        return np.arange(len(self.member)) - self.starts[self.member]
 
     def rows(self, chosen: ArrayLike) -> Integers:
         """The rows of the users of the chosen cascades."""
@@ -104,7 +113,7 @@ class Cascades:
     def reordered(self, order: Integers) -> Self:
         """The same cascades with their users in another order, such as `Users.order_by` gives."""
         place = np.empty_like(order)
-        place[order] = np.arange(len(order)) - self.users.starts[self.users.member]
+        place[order] = self.users.places
         parents = np.where(self.parents < 0, -1, place[self.parent_rows])[order]
         delays = None if self.delays is None else self.delays[order]
         return type(self)(self.users.reordered(order), parents, delays, self.labels)
@@ -136,6 +145,13 @@ class Cascades:
         for array in (self.sizes, self.parents, self.users.profiles):
             digest.update(array.astype("<f8").tobytes())
         return digest.hexdigest()[:16]
+
+
+def join(first: Cascades, second: Cascades) -> Cascades:
+    """The trees of one set and then of another, without profiles or labels, and with delays if both have them."""
+    users = Users.anonymous(np.concatenate([first.sizes, second.sizes]))
+    delays = None if first.delays is None or second.delays is None else np.concatenate([first.delays, second.delays])
+    return Cascades(users, np.concatenate([first.parents, second.parents]), delays)
 
 
 def _at(values: NDArray | None, places: Integers) -> NDArray | None:

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from repro.data import files
 from repro.data.cascades import files as cascade_files
 from repro.data.cascadeset import Cascades, Users
@@ -20,8 +18,7 @@ def draw(model: Model, dataset: Dataset, count: int, seed: int) -> Any:
 def write(samples: Any, path: Path) -> None:
     """Of cascades, only the trees are kept: their users' profiles are real."""
     if isinstance(samples, Cascades):
-        nobody = Users((), samples.sizes, np.empty((len(samples.parents), 0)))
-        cascade_files.write(Cascades(nobody, samples.parents), path)
+        cascade_files.write(Cascades(Users.anonymous(samples.sizes), samples.parents), path)
     else:
         files.write(samples, path)
 

@@ -81,6 +81,7 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
         counts = [max(4, min(4 * settings.code_size, 2**22 // bucket.n**2)) for bucket in wide]
         objective = _over(wide, counts, partial(encoder_loss, model, repair=settings.whitening))
         yield early("encoder", model.encoder, objective, 0.08, 600)
+        del wide, objective  # a second padded copy of the data
 
     if settings.code_size:
         some = train.select(np.random.default_rng(0).permutation(len(train))[:_CODES])

@@ -24,7 +24,7 @@ class Steering:
     """What is asked of each sample, row by row. By default, nothing."""
 
     like: GraphSet | None = None  # examples of the samples' sizes; both chains start from them, noised
-    strength: float = 0.0  # the share of the steps that they stand in for
+    strength: float = 0.0  # the share of training's noise levels that are noisier than they are made
     keep: GraphSet | None = None  # the subgraphs on the samples' first nodes
     codes: Tensor | None = None  # [steps or 1, count, code_size], in place of the representation generator's path
 
@@ -36,10 +36,11 @@ class Steering:
 FREE = Steering()
 
 
-def levels(settings: Settings, start: float = 0.0) -> Tensor:
-    """The signal levels that a sample passes through, less a share `start` of the steps."""
-    u = torch.linspace(start, 1, max(1, round(settings.steps * (1 - start))) + 1)
-    return noise.signal_level(u, settings.step_shape, settings.schedule).clamp(max=noise.CLEANEST)
+def levels(settings: Settings, strength: float = 0.0) -> Tensor:
+    """The signal levels that a sample passes through, from pure noise or from where `Steering.strength` puts it."""
+    start = noise.signal_level(torch.tensor([strength]), settings.noise_shape, settings.schedule)
+    later = noise.signal_level(torch.linspace(0, 1, settings.steps + 1)[1:], settings.step_shape, settings.schedule)
+    return torch.cat([start, later[:-1][later[:-1] > start], later[-1:]]).clamp(max=noise.CLEANEST)
 
 
 @torch.inference_mode()

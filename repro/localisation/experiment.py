@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch_geometric.utils import degree
 
-from repro.data.cascadeset import Cascades
+from repro.data.cascadeset import Cascades, join
 from repro.errors import require_known, require_whole
 from repro.localisation.gcnsi import GCNSI
-from repro.localisation.observations import SETTINGS, View, join, observe, usable, view
+from repro.localisation.observations import SETTINGS, View, observe, usable, view
 from repro.localisation.tgasi import TGASI
 from repro.localisation.times import with_borrowed_times
 from repro.training.devices import MAX_SEED, seeded

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch_geometric.utils import to_undirected
 
-from repro.data.cascades.trees import depths, subtree_sizes
 from repro.data.cascadeset import Cascades, Users
+from repro.data.forests import depths, subtree_sizes
 from repro.errors import ReproError
 from repro.localisation.times import in_time_order
 
@@ -39,7 +39,7 @@ class Crawl:
         rank[order] = np.arange(n) - parents[order].searchsorted(parents[order])
         followed = rank < rng.integers(1, self.branches + 1, n)[parents]
         reached = _part(cascades, depths(np.where(followed, parents, -1)) == depths(parents))
-        return _part(reached, _places(reached) < self.users)
+        return _part(reached, reached.users.places < self.users)
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,12 @@ def observe(cascades: Cascades, setting: Setting, rng: Generator) -> Cascades:
 
     The snapshots grow in equal steps, from the setting's share of the users to all of them.
     """
-    seen = in_time_order(Cascades(_anonymous(cascades.sizes), cascades.parents, cascades.delays), rng)
+    seen = in_time_order(Cascades(Users.anonymous(cascades.sizes), cascades.parents, cascades.delays), rng)
     if setting.crawl:
         seen = setting.crawl(seen, rng)
     first = np.ceil(setting.infected * seen.sizes).clip(min=LEAST_INFECTED)[seen.users.member]
     later = (seen.sizes[seen.users.member] - first).clip(min=1)
-    snapshot = np.ceil((SNAPSHOTS - 1) * (_places(seen) + 1 - first).clip(min=0) / later)
+    snapshot = np.ceil((SNAPSHOTS - 1) * (seen.users.places + 1 - first).clip(min=0) / later)
     return replace(seen, delays=snapshot).reordered(seen.users.order_by(rng.random(len(snapshot))))
 
 
@@ -94,23 +94,8 @@ def view(observed: Cascades) -> View:
     return View(to_undirected(edges, num_nodes=len(infected)), infected.float())
 
 
-def join(first: Cascades, second: Cascades) -> Cascades:
-    """The trees of one set and then of another, without profiles or labels, and with delays if both have them."""
-    users = _anonymous(np.concatenate([first.sizes, second.sizes]))
-    delays = None if first.delays is None or second.delays is None else np.concatenate([first.delays, second.delays])
-    return Cascades(users, np.concatenate([first.parents, second.parents]), delays)
-
-
-def _anonymous(sizes: NDArray) -> Users:
-    return Users((), sizes, np.empty((sizes.sum(), 0)))
-
-
-def _places(cascades: Cascades) -> NDArray:
-    return np.arange(len(cascades.parents)) - cascades.users.starts[cascades.users.member]
-
-
 def _part(cascades: Cascades, kept: NDArray[np.bool_]) -> Cascades:
     """The kept users, who must include each other's parents, in their order and without delays."""
-    users = _anonymous(np.bincount(cascades.users.member[kept]))
+    users = Users.anonymous(np.bincount(cascades.users.member[kept]))
     parents = (kept.cumsum() - 1)[cascades.parent_rows[kept]] - users.starts[users.member]
     return Cascades(users, np.where(cascades.parents[kept] < 0, -1, parents))

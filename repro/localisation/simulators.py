@@ -115,5 +115,5 @@ def simulate(name: str, sizes: ArrayLike, seed: int) -> Cascades:
         if len(tree) == size:
             parents.append(tree)
             rounds.append(times)
-    users = Users((), np.array(wanted), np.empty((sum(wanted), 0)))
+    users = Users.anonymous(np.array(wanted))
     return Cascades(users, np.concatenate(parents), np.concatenate(rounds, dtype=float))

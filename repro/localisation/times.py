@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from repro.data.cascades.trees import depths
 from repro.data.cascadeset import Cascades
+from repro.data.forests import depths
 from repro.data.graphset import Integers
 from repro.errors import ReproError
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import wasserstein_distance
 
-from repro.data.cascades.trees import depths, subtree_sizes
-from repro.data.cascadeset import Cascades, Users
+from repro.data.cascadeset import Cascades, join
+from repro.data.forests import depths, subtree_sizes
 from repro.data.graphset import Integers
 from repro.errors import ReproError
 from repro.metrics import trees
@@ -49,7 +49,7 @@ def evaluate(samples: Cascades, reference: Cascades, train: Cascades | None = No
     ours, theirs = shapes(drawn), shapes(reference)
     for name in ("depth", "breadth", "virality"):
         scores[name] = float(wasserstein_distance(getattr(ours, name), getattr(theirs, name)))
-    forms = isomorphism_classes(drawn if train is None else _joined(drawn, train))
+    forms = isomorphism_classes(drawn if train is None else join(drawn, train))
     forms, known = forms[: len(drawn)], forms[len(drawn) :]
     scores |= {"valid": float(valid.mean()), "unique": len(np.unique(forms)) / len(samples)}
     if train is not None:
@@ -93,7 +93,7 @@ def shapes(cascades: Cascades) -> Shapes:
 
 def degree_mmd(a: Cascades, b: Cascades) -> float:
     """GraphRNN's: k = exp(-d² / 2σ²), with d the earth mover's distance between histograms of out-degree."""
-    both = _joined(a, b)
+    both = join(a, b)
     degrees = out_degrees(both)
     order = np.maximum.reduceat(degrees, both.users.starts).argsort()
     blocks = trees.degree_distances(degrees[both.users.rows(order)], both.sizes[order])
@@ -102,7 +102,7 @@ def degree_mmd(a: Cascades, b: Cascades) -> float:
 
 def edit_mmd(a: Cascades, b: Cascades) -> float:
     """k = exp(-d / σ), with d the normalised upper bound on the edit distance."""
-    both = _joined(a, b)
+    both = join(a, b)
     return _mmd(trees.edit_distances(both.parent_rows, both.sizes), _weights(a, b), lambda d: d / SIGMA["edit"])
 
 
@@ -132,11 +132,6 @@ def _degrees_by_users(cascades: Cascades, features: list[str]) -> list[tuple[byt
     profiles = users.profiles[:, [users.features.index(name) for name in features]].astype(np.float32)
     parts = (np.split(rows, users.starts[1:]) for rows in (profiles, out_degrees(cascades)))
     return [(len(x).to_bytes(4) + np.sort(rows, axis=0).tobytes(), x) for rows, x in zip(*parts, strict=True)]
-
-
-def _joined(a: Cascades, b: Cascades) -> Cascades:
-    parents = np.concatenate([a.parents, b.parents])
-    return Cascades(Users((), np.concatenate([a.sizes, b.sizes]), np.empty((len(parents), 0))), parents)
 
 
 def _weights(a: Cascades, b: Cascades) -> Floats:

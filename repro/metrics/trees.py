@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from repro.data.cascades.trees import depths, subtree_sizes
+from repro.data.forests import depths, subtree_sizes
 from repro.data.graphset import Integers
 
 Blocks = Iterator[tuple[int, NDArray[np.floating]]]

@@ -1,4 +1,4 @@
-"""Synthetic users, for sampling without a file of real ones. Only summary statistics are kept, never a profile."""
+"""Synthetic users, for sampling without a file of real ones. Only quantiles and correlations are kept."""
 
 import numpy as np
 import torch
@@ -10,11 +10,15 @@ from repro.data.cascadeset import Cascades, Users
 from repro.data.graphset import Integers
 
 _KNOTS = 64
+_FEWEST_SOURCES = 100  # the quantiles of fewer would give away their profiles
 _LEVELS = (np.arange(_KNOTS) + 0.5) / _KNOTS
 
 
 class Population(nn.Module):
-    """Two Gaussian copulas over the cascade's size and a profile: one for sources, and one for everyone else."""
+    """Two Gaussian copulas over the cascade's size and a profile: one for sources, and one for everyone else.
+
+    Where the sources are few, they are drawn like everyone else.
+    """
 
     knots: Tensor  # [2, 1 + features, _KNOTS], quantiles of the logarithms
     correlation: Tensor  # [2, 1 + features, 1 + features]
@@ -36,6 +40,8 @@ class Population(nn.Module):
                 spread = np.sqrt(covariance.diagonal())
                 self.correlation[k] = torch.from_numpy(covariance / np.outer(spread, spread))
                 self.knots[k] = torch.from_numpy(np.quantile(some, _LEVELS, axis=0).T)
+        if len(cascades) < _FEWEST_SOURCES:
+            self.knots[0, 1:], self.correlation[0] = self.knots[1, 1:], self.correlation[1]
 
     def draw_sizes(self, count: int) -> Integers:
         return np.expm1(np.interp(torch.rand(count), _LEVELS, self.knots[0, 0].cpu())).round().astype(np.int64)

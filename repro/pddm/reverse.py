@@ -51,7 +51,7 @@ def redraw(parents: Tensor, prior: Factors, settings: Settings) -> Tensor:
         end = min(n, first + _BLOCK)
         children = places[first:end]
         P = settings.prior_weight * (prior.child[first:end] @ prior.parent[:end].T).sigmoid()
-        G_T = P if settings.start == "prior" else torch.randn_like(P)
+        G_T = P if settings.start == "prior" else settings.prior_weight * torch.randn_like(P)  # in its place
         tree = F.one_hot(parents[first:end], end).to(P)
         G_0 = chain(G_T, P, tree, absorbed_at(children, n), schedule, settings.noise)
         redrawn[first:end] = G_0.masked_fill(places[:end] >= children[:, None], -torch.inf).argmax(1)

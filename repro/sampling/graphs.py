@@ -89,7 +89,7 @@ def _draw(request: Request, n: int, settings: Settings, seed: int, test: Callabl
     with progress_bar("sampling", n) as show:
         while missing := n - kept:
             if drawn >= _PATIENCE and not kept:
-                raise ReproError(f"None of {drawn:,} samples was valid. Train the model for longer.")
+                raise ReproError(f"None of {drawn:,} samples was valid. Train for longer, or steer less.")
             count = min(missing * (drawn + 1) // (kept + 1), max(missing, _PATIENCE), _CHUNK)
             # Seeded anew for each chunk, since the caller's code runs between them.
             with devices.seeded(int(seeds.integers(devices.MAX_SEED)), network.device):

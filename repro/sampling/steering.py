@@ -1,6 +1,7 @@
 """What `like`, `keep` and `nodes` ask of GraphRCG's sampler."""
 
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Self
 
 import numpy as np
@@ -8,13 +9,13 @@ import torch
 from torch import Tensor
 
 from repro.data.given import Given, as_graphset
-from repro.data.graphset import GraphSet
+from repro.data.graphset import GraphSet, Integers
 from repro.data.limits import MAX_NODES
 from repro.errors import ReproError, require_number, require_whole
 from repro.graphrcg.model import GraphRCG
 from repro.graphrcg.sampler import Steering
 
-STRENGTH = 0.5
+STRENGTH = 0.6
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,16 @@ class Request:
 
 
 def _open_ended(scaffolds: GraphSet) -> GraphSet:
-    """Molecules without their hydrogen nodes, which come last, so that something can be attached in their place."""
+    """Molecules without their hydrogen nodes, so that something can be attached in their place."""
     vocabulary = scaffolds.vocabulary
     if vocabulary.kind != "molecule" or "H" not in vocabulary.nodes:
         return scaffolds
-    heavy = [max(1, int((nodes != vocabulary.nodes.index("H")).sum())) for nodes, _ in scaffolds]
-    return GraphSet.pack(((x[:n], e[e[:, 1] < n]) for (x, e), n in zip(scaffolds, heavy, strict=True)), vocabulary)
+
+    def stripped(nodes: Integers, edges: Integers) -> tuple[Integers, Integers]:
+        heavy = nodes != vocabulary.nodes.index("H")
+        if not heavy.any():
+            raise ReproError("A scaffold needs an atom other than hydrogen.")
+        edges = edges[heavy[edges[:, :2]].all(1)]
+        return nodes[heavy], np.column_stack([(heavy.cumsum() - 1)[edges[:, :2]], edges[:, 2]])
+
+    return GraphSet.pack(starmap(stripped, scaffolds), vocabulary)

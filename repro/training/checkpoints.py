@@ -52,7 +52,7 @@ def blamed(path: Path | None) -> Iterator[None]:
         yield
     except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).splitlines()[0].rstrip(":")
-        raise ReproError(f"{path} is damaged ({cause}). Delete it to train from the start.") from None
+        raise ReproError(f"{path} is damaged ({cause}). Train in a new folder.") from None
 
 
 def _checksum(tensors: dict[str, Tensor], text: str) -> str:

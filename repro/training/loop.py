@@ -24,7 +24,7 @@ CHECKPOINT_SECONDS = 20.0
 _CURVE_POINTS = 25
 _VALIDATION_BATCHES = 12
 # Only the current stage can use a larger budget. Past a short trial, the stages before it would stay starved.
-RESTART_BELOW = 0.1
+_RESTART_BELOW = 0.1
 
 log = logging.getLogger("repro")
 
@@ -65,7 +65,7 @@ class Trainer:
         if asdict(self.budget) != history.budgets[-1]:
             if used >= 1:
                 raise ReproError(f"This run has had {spent} already. Give a larger total budget.")
-            if used < RESTART_BELOW:
+            if used < _RESTART_BELOW:
                 log.info(f"Training from the start: {spent} were only a trial beside this budget.")
                 return
         log.info(f"Resuming after {spent}.")

@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from repro import data
-from repro.data import cascades
+from repro.data import cascades, forests
 from repro.data.cascades import files as cascade_files
-from repro.data.cascades import trees as cascade_trees
 from repro.data.cascadeset import PROFILE, Cascades, Users
 from repro.data.sources import Unavailable
 from repro.metrics.cascades import is_tree, shapes
@@ -101,9 +100,9 @@ def test_tree_arithmetic_equals_networkx(seed):
     values = rng.random(n)
     graph = nx.DiGraph([(parent, k) for k, parent in enumerate(parents)])
     depth = nx.shortest_path_length(graph, -1) if -1 in graph else {}
-    assert cascade_trees.depths(parents).tolist() == [depth.get(k, 0) - 1 for k in range(n)]
-    assert set(np.flatnonzero(cascade_trees.on_cycles(parents))) == set().union(*nx.simple_cycles(graph))
-    sizes, maxima = cascade_trees.subtree_sizes(parents), cascade_trees.path_maxima(parents, values)
+    assert forests.depths(parents).tolist() == [depth.get(k, 0) - 1 for k in range(n)]
+    assert set(np.flatnonzero(forests.on_cycles(parents))) == set().union(*nx.simple_cycles(graph))
+    sizes, maxima = forests.subtree_sizes(parents), forests.path_maxima(parents, values)
     for k in set(depth) - {-1}:
         assert sizes[k] == 1 + len(nx.descendants(graph, k))
         assert maxima[k] == max(values[j] for j in nx.ancestors(graph, k) - {-1} | {k})

@@ -132,3 +132,13 @@ def test_the_stored_statistics_are_those_of_the_data(real_data):
         pytest.skip("the statistics have not been recorded")
     for name, figures in cascade_statistics.measure()["sets"].items():
         assert figures == pytest.approx(result["sets"][name])
+
+
+@pytest.mark.parametrize("variant", ["pddm", "paper", "dava", "attachment"])
+def test_nothing_is_fitted_or_stopped_on_the_test_split(variant, monkeypatch, tmp_path):
+    study, dataset, weights = COMPARISONS["pheme"], data.load("pheme", stand_in=True), []
+    for k, test in enumerate([dataset.test, dataset.train]):
+        monkeypatch.setenv("REPRO_CACHE", str(tmp_path / str(k)))
+        given = studies.prepared(study, replace(dataset, test=test), "quick")
+        weights.append(studies.trained(study, variant, given, "quick", None, 0).info["weights_sha256"])
+    assert weights[0] == weights[1]

@@ -7,9 +7,9 @@ import pytest
 from scipy.stats import chi2_contingency, chisquare
 
 from repro import data
-from repro.data.cascadeset import Cascades, Users
+from repro.data.cascadeset import Cascades, Users, join
 from repro.errors import ReproError
-from repro.localisation.observations import SETTINGS, Crawl, Setting, join, observe, usable, view
+from repro.localisation.observations import SETTINGS, Crawl, Setting, observe, usable, view
 from repro.localisation.times import in_time_order, with_borrowed_times
 
 

@@ -22,7 +22,7 @@ def similarity(example, samples):
 def test_neighbours_come_closer_with_strength_and_are_not_copies(qm9):
     example = "CC(=O)NC1CCOC1"
     free = qm9.sample(60, seed=0, steps=20)
-    near, nearer = (qm9.sample(60, seed=0, steps=20, like=[example], strength=s) for s in (0.3, 0.6))
+    near, nearer = (qm9.sample(60, seed=0, steps=20, like=[example], strength=s) for s in (0.6, 0.8))
     assert similarity(example, free) + 0.03 < similarity(example, near) < similarity(example, nearer)
     assert near.count(Chem.CanonSmiles(example)) < 6
 
@@ -32,9 +32,9 @@ def test_samples_take_the_examples_in_turn(qm9):
     assert [Chem.MolFromSmiles(one, sanitize=False).GetNumAtoms() for one in samples] == [3, 6, 3, 6, 3]
 
 
-@pytest.mark.parametrize("name", ["qm9", "qm9h"])
-def test_every_molecule_holds_the_scaffold_and_adds_to_it(name):
-    samples = repro.load(name).sample(12, seed=0, steps=20, keep=["C1COC1"], valid_only=True)
+@pytest.mark.parametrize(("name", "scaffold"), [("qm9", "C1COC1"), ("qm9h", "[H]C1([H])OC([H])([H])C1([H])[H]")])
+def test_every_molecule_holds_the_scaffold_and_adds_to_it(name, scaffold):
+    samples = repro.load(name).sample(12, seed=0, steps=20, keep=[scaffold], valid_only=True)
     molecules = [Chem.MolFromSmiles(one) for one in samples]
     assert all(one.HasSubstructMatch(Chem.MolFromSmarts("[#6]1~[#6]~[#8]~[#6]1")) for one in molecules)
     assert max(len(Chem.GetMolFrags(one)[0]) for one in molecules) > 4

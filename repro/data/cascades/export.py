@@ -15,7 +15,7 @@ def to_frame(cascades: Cascades) -> pd.DataFrame:
     cascades = cascades.parents_first()
     users, count = cascades.users, len(cascades.parents)
     names = np.arange(len(users)) if users.cascade_ids is None else users.cascade_ids
-    nodes = _narrow(np.arange(count) - users.starts[users.member] if users.node_ids is None else users.node_ids)
+    nodes = _narrow(users.places if users.node_ids is None else users.node_ids)
     parents = nodes[cascades.parent_rows]
     if nodes.dtype.kind == "i" and (nodes != -1).all():
         parents[cascades.parents < 0] = -1

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from repro.data.cascades.sheet import EMPTY, MAX_VALUE, Sheet
-from repro.data.cascades.trees import on_cycles, path_maxima
 from repro.data.cascadeset import FLAGS, MAX_USERS, PROFILE, Cascades, Users
+from repro.data.forests import on_cycles, path_maxima
 from repro.data.graphset import Integers
 
 _NO_PARENT = ("-1", *EMPTY)  # unless a user is so named

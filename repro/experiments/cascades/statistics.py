@@ -3,10 +3,11 @@
 import numpy as np
 
 from repro import data
+from repro.data.cascadeset import join
 from repro.data.dataset import Dataset
 from repro.experiments.cascades.studies import MOST_USERS
 from repro.experiments.studies import Result
-from repro.localisation.observations import LEAST_USERS, join
+from repro.localisation.observations import LEAST_USERS
 from repro.metrics import cascades
 
 NAME = "pddm-statistics"

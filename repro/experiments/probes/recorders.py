@@ -17,7 +17,7 @@ PROBES: dict[str, tuple[Callable[[str, str, int], Result], tuple[str, ...]]] = {
     "figure5": (embedding.measure, ("sbm", "planar")),
     "floors": (floors.measure, ("planar", "sbm", "ego")),
     "memorisation": (memorisation.measure, ("planar", "sbm", "ego")),
-    "steering": (steering.measure, ("qm9", "zinc250k", "planar")),
+    "steering": (steering.measure, ("qm9", "qm9h", "zinc250k", "planar")),
     "families": (families.measure, tuple(families.FAMILIES)),
     "collapse": (collapse.measure, ("qm9",)),
 }

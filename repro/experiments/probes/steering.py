@@ -10,9 +10,9 @@ from repro.experiments.probes import subject
 from repro.experiments.studies import Result
 from repro.metrics.isomorphism import first_isomorphic
 
-STRENGTHS = (0.25, 0.5, 0.75)
+STRENGTHS = (0.3, 0.6, 0.8)
 STEPS = 50
-_EXAMPLES = {"qm9": 200, "zinc250k": 40, "planar": 12}
+_EXAMPLES = {"qm9": 200, "qm9h": 50, "zinc250k": 40, "planar": 12}
 
 
 def distance(a: Any, b: Any) -> float:

@@ -3,9 +3,9 @@
 import networkx as nx
 import numpy as np
 
-from repro.data.cascades.trees import depths
 from repro.data.cascadeset import Cascades
 from repro.data.dataset import Dataset
+from repro.data.forests import depths
 from repro.data.graphset import Integers
 from repro.report import graphs
 from repro.report.style import INK, Card, Kind, canvas, plot_style, png
