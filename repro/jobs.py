@@ -115,7 +115,7 @@ def _resume(job: Job, folder: Path) -> Run:
     own, wanted = asdict(run.settings), asdict(job.settings)
     unlike = [name for name in wanted if name in own and wanted[name] != own[name]]
     # What a preset gives depends on the budget, the machine and the release. Only what the user chose must match.
-    chosen = {*job.changes, *info.get("changes", ())}
+    chosen = {*job.changes, *(info.get("changes") or ())}
     if changed := [name for name in asked if asked[name] != stored[name]] + [name for name in unlike if name in chosen]:
         raise ReproError(
             f"{folder} holds a run that differs in {', '.join(changed)}. To resume it, repeat its data "

@@ -20,7 +20,7 @@ _FAMILIES: dict[str, Row] = {
     # Local structure, settled at low noise by the pair stream.
     "small": dict(noise_shape=(1, 2), emphasis=0.9, step_shape=(1, 2), steps=200, eta=0.3),
     # Bridges and long cycles, settled later still.
-    "sparse": dict(features="resistance", noise_shape=(1, 3), step_shape=(1, 4), steps=200, eta=0.1, settle=0.995),
+    "sparse": dict(features="resistance", noise_shape=(1, 3), step_shape=(1, 4), steps=200, eta=0.1),
     # Communities and hubs, settled at high noise. Pairs are too many to update in every layer.
     "large": dict(noise_shape=(1.5, 1.5), emphasis=0.5, step_shape=(2, 2), steps=50, eta=0.0),
     "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8, step_shape=(1, 3), eta=0.08, settle=0.99),
@@ -52,12 +52,13 @@ _PAPER: Row = (
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
     "sbm": dict(noise_shape=(0.7, 0.6), emphasis=0.0, step_shape=(0.8, 0.9), steps=200, eta=0.6),
+    "tree": dict(settle=0.9985),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
 }
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(layers=8, pair_layers=3, node_width=48, batch_nodes=512, minutes=26),
     ("cpu", "planar"): dict(minutes=58),
-    ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=128, steps=100, minutes=4),
+    ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=128, minutes=4),
     ("cpu", "ego"): dict(minutes=12),
     ("cpu", "qm9"): dict(steps=76, step_shape=(1, 2.6), eta=0.03, minutes=50),
     ("cpu", "qm9h"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=25),
@@ -117,7 +118,9 @@ def _graph_row(benchmark: str, train: GraphSet, preset: str) -> Row:
     if preset == "paper":
         return dict(_PAPER)
     kind = family(train)
-    row = _FAMILIES[kind] | _BENCHMARKS.get(benchmark, {})
+    # A sparse graph settles once noise would redraw only a tenth of an edge.
+    own = dict(settle=round(1 - 0.1 / max(1, float(train.edge_counts.mean())), 4)) if kind == "sparse" else {}
+    row = _FAMILIES[kind] | own | _BENCHMARKS.get(benchmark, {})
     if preset == "quick":
         return row | _QUICK | dict(pair_layers=1 if kind == "large" else 3)
     return row | _NETWORKS[preset, kind] | _TUNED.get((preset, benchmark), {})

@@ -10,8 +10,8 @@ RUNS = [run for name in data.NAMES for run in records.recorded(name) if run.kind
 each_run = pytest.mark.parametrize("run", RUNS, ids=lambda run: run.folder.name)
 
 
-def test_the_papers_graph_benchmarks_have_a_cpu_run_and_all_fit_in_40_megabytes():
-    assert {run.folder.name for run in RUNS} >= {"planar-cpu", "sbm-cpu", "ego-cpu"}
+def test_the_documented_models_are_shipped_and_all_fit_in_40_megabytes():
+    assert runs.shipped().keys() >= {"planar", "sbm", "tree", "ego", "qm9", "qm9h", "zinc250k", "weibo"}
     assert sum(path.stat().st_size for path in runs.RECORDED.glob("*/*")) < 40e6
 
 

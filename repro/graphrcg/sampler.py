@@ -15,7 +15,7 @@ from repro.graphrcg.pairs import Layout
 from repro.graphrcg.settings import Settings
 from repro.training import devices
 
-# Entries of n x (n + 16) in a batch. A CPU is fastest when a batch fits its cache, a GPU when it is full.
+# Entries of n x (n + 4) in a batch. A CPU is fastest when a batch fits its cache, a GPU when it is full.
 _BATCH_ENTRIES = {"cpu": 2**15, "cuda": 2**22}
 
 
@@ -110,10 +110,11 @@ def sample(
     """
     counts = sizes.cpu().numpy()
     order = np.argsort(-counts, kind="stable")
+    most = -(-len(order) // 2) if model.device.type == "cpu" else len(order)  # so that a second core has work
     batches, start = [], 0
     while start < len(order):
         n = int(counts[order[start]])
-        batches.append(order[start : start + max(1, _BATCH_ENTRIES[model.device.type] // (n * (n + 16)))])
+        batches.append(order[start : start + np.clip(_BATCH_ENTRIES[model.device.type] // (n * (n + 4)), 1, most)])
         start += len(batches[-1])
 
     def steps(rows: Integers, seed: int) -> Iterator[Batch]:

@@ -27,7 +27,7 @@ def table() -> Html:
             how = f"strength {row['strength']}" if row["strength"] else "free samples"
             name = f"{BENCHMARKS[benchmark].title}, {how}"
             rows.append(Row(Kind.RECORDED, name, cells, Cell(f"{found['examples']} examples")))
-    return block(tables.table(rows, _COLUMNS))
+    return block(tables.table(rows, _COLUMNS, Cell("Samples")))
 
 
 def gallery(molecules: Mapping[str, Sequence[str]]) -> Html:

@@ -100,7 +100,8 @@ def test_the_papers_noise_erases_the_denoisers_tree_and_the_default_keeps_it():
         trees = [random_parents(100) for _ in range(20)]
         return torch.cat([reverse.redraw(tree, flat(100), settings) == tree for tree in trees]).float().mean()
 
-    assert kept(Settings(noise=1)) < 0.12 and kept(Settings(start="gaussian")) < 0.12
+    assert kept(Settings(noise=1)) < 0.12 and kept(Settings(start="gaussian", prior_weight=1)) < 0.12
+    assert kept(Settings(start="gaussian")) > 0.98  # the start has the weight of the prior that it replaces
     assert kept(Settings()) > 0.99
 
 
