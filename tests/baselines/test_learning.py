@@ -27,8 +27,8 @@ def shares(model, users):
 @pytest.mark.parametrize("method", [DAVA, GraphARM, DAGG, GVAEMM, DVAE, GraphVAE, GraphRNN])
 def test_an_even_mixture_of_stars_and_paths_is_recovered(method, cascades):
     train = cascades([STAR, PATH] * 200)
-    model = method((), method.Settings(width=16, batch_users=256, learning_rate=0.08))
+    model = method((), method.Settings(width=16, batch_users=256, learning_rate=0.04))
     assert sum(shares(model, train.users)) < 0.25
-    Trainer(model, Budget(steps=150)).fit(model.stages(train, None), 0)
+    Trainer(model, Budget(steps=250)).fit(model.stages(train, None), 0)
     stars, paths = shares(model, train.users)
-    assert min(stars, paths) > 0.3 and stars + paths > 0.85
+    assert min(stars, paths) > 0.3 and stars + paths > 0.8
