@@ -1,6 +1,5 @@
 """Scoring any model's samples, be they graphs, molecules or cascades, by one protocol."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,10 +75,9 @@ class Comparison:
 
     def graph_distances(self, drawn: Any, reference: Any) -> dict[str, float]:
         """The MMDs between two sets of `Descriptors` and, where it is defined, their ratio to the training data's."""
-        from repro.metrics.graphs import mmds, ratio
+        from repro.metrics.graphs import distances
 
-        scores = mmds(drawn, reference)
-        return scores if math.isnan(mean := ratio(scores, self._floor)) else scores | {"ratio": mean}
+        return distances(drawn, reference, self._floor)
 
     @cached_property
     def _floor(self) -> dict[str, float]:

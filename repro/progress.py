@@ -1,5 +1,6 @@
-"""One progress bar for all long work. It goes to standard error, and only to a terminal."""
+"""What long work says as it goes: one progress bar, on standard error and only to a terminal, and its warnings."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,3 +16,15 @@ def progress_bar(description: str, total: float) -> Iterator[Callable[..., None]
     hidden = not console.file.isatty()
     with Progress(console=console, disable=hidden, transient=True, refresh_per_second=2) as bar:
         yield partial(bar.update, bar.add_task(description, total=total))
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """Hold back what the package logs, errors aside."""
+    log = logging.getLogger("repro")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)

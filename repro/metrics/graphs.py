@@ -28,12 +28,14 @@ def evaluate(
 ) -> dict[str, float]:
     """Every score that applies: "ratio", "novel" and "vun" need `train`, and "valid" and "vun" a validity test."""
     test = describe(reference)
-    scores = mmds(describe(samples), test)
-    if train is not None:
-        mean_ratio = ratio(scores, mmds(describe(train), test))
-        if not np.isnan(mean_ratio):
-            scores["ratio"] = mean_ratio
-    return scores | vun(samples, train, benchmark)
+    floor = {} if train is None else mmds(describe(train), test)
+    return distances(describe(samples), test, floor) | vun(samples, train, benchmark)
+
+
+def distances(samples: Descriptors, reference: Descriptors, floor: Mapping[str, float]) -> dict[str, float]:
+    """The MMDs and, where it is defined, their ratio to the `floor`, which is the training data's MMDs."""
+    scores = mmds(samples, reference)
+    return scores if np.isnan(mean := ratio(scores, floor)) else scores | {"ratio": mean}
 
 
 def mmds(a: Descriptors, b: Descriptors) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """What a table notebook shows of one benchmark: its recorded runs, and a run made now."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from repro.data.dataset import Dataset, Items
 from repro.data.formats import molecule_files
 from repro.evaluation import validity_test
 from repro.experiments import records
+from repro.progress import without_warnings
 from repro.report import graphs, plots, rows, tables
 from repro.report.benchmarks import BENCHMARKS
 from repro.report.markup import Html, block, note
@@ -101,11 +101,5 @@ def build(parameters: Parameters) -> list[Result]:
 @contextmanager
 def quiet() -> Iterator[None]:
     """Hold back the warnings on small-sample FCD and lost stereo, which the pages give in prose, and RDKit's own."""
-    log = logging.getLogger("repro")
-    level = log.level
-    log.setLevel(logging.ERROR)
-    try:
-        with rdBase.BlockLogs():
-            yield
-    finally:
-        log.setLevel(level)
+    with without_warnings(), rdBase.BlockLogs():
+        yield

@@ -1,8 +1,6 @@
 """The scores of a comparison, beside those that real data gets at the same counts."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,6 +10,7 @@ from repro.data.cascadeset import Cascades
 from repro.errors import ReproError
 from repro.evaluation import Comparison
 from repro.metrics.graphs import vun
+from repro.progress import without_warnings
 
 
 class Column(NamedTuple):
@@ -55,7 +54,8 @@ def _score(comparison: Comparison, source: str, rows: np.ndarray, against: np.nd
         drawn, reference = _described(comparison, source, rows), _described(comparison, "reference", against)
         distances = comparison.graph_distances(drawn, reference) if len(drawn) and len(reference) else {}
         return distances | vun(items, None, comparison.benchmark)
-    with _quiet(), suppress(ReproError):  # a part may have nothing valid in it, although the whole has
+    # The whole sets have had their warnings, which a part would repeat with counts that the user never gave.
+    with without_warnings(), suppress(ReproError):  # a part may have nothing valid in it, although the whole has
         return replace(comparison, samples=items, reference=select(comparison.reference, against), train=None).scores()
     return {}
 
@@ -64,15 +64,3 @@ def _described(comparison: Comparison, source: str, rows: np.ndarray) -> Any:
     """A graph without nodes has no descriptors, which shifts those after it."""
     has_nodes = np.array([len(graph) > 0 for graph in getattr(comparison, source)])
     return comparison.described[source].select((has_nodes.cumsum() - 1)[rows[has_nodes[rows]]])
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """The whole sets have had their warnings, which a part would repeat with counts that the user never gave."""
-    log = logging.getLogger("repro")
-    level = log.level
-    log.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        log.setLevel(level)
