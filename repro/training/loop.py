@@ -23,6 +23,7 @@ from repro.training.stage import Objective, Stage
 CHECKPOINT_SECONDS = 20.0
 _CURVE_POINTS = 25
 _VALIDATION_BATCHES = 12
+_VALIDATION_SHARE = 0.02  # of a budget in minutes. On a GPU, a validation costs as much as fifty steps.
 # Only the current stage can use a larger budget. Past a short trial, the stages before it would stay starved.
 _RESTART_BELOW = 0.1
 
@@ -118,6 +119,7 @@ class Trainer:
                 saved_at = time.monotonic()
 
         origin, count, progress = saved_at - history.seconds, 0, self._progress(stage)
+        validating = 0.0
         with interrupts.deferred() as interrupted:
             while progress < 1 and not interrupted():
                 began = time.monotonic()
@@ -135,10 +137,12 @@ class Trainer:
                     point = self._note(stage, self._finite(total) / count)
                     total.zero_()
                     count = 0
-                    if stage.validation and not interrupted():
+                    affordable = self.budget.steps or progress == 1 or validating <= _VALIDATION_SHARE * history.seconds
+                    if stage.validation and affordable and not interrupted():
                         save(unless_within=slowest * _VALIDATION_BATCHES)
                         with optimiser.averaged():
                             point["validation"] = self._validate(stage.validation)
+                        validating += time.monotonic() - now
                 save(unless_within=slowest)
             if history.steps > first:
                 save()
