@@ -109,6 +109,7 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
         matrices=hidden if muon else (),
         learning_rate=rate,
         weight_decay=settings.weight_decay,
+        replayable=settings.replayable,
     )
 
 

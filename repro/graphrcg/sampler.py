@@ -16,7 +16,7 @@ from repro.graphrcg.settings import Settings
 from repro.training import devices
 
 # Entries of n x (n + 4) in a batch. A CPU is fastest when a batch fits its cache, a GPU when it is full.
-_BATCH_ENTRIES = {"cpu": 2**15, "cuda": 2**22}
+_BATCH_ENTRIES = {"cpu": 2**15, "cuda": 2**21}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def denoise(
     alphas, n = levels(settings, steering.strength), int(sizes.max())
     steps, guided = len(alphas) - 1, int((alphas[:-1] < settings.release).sum()) if settings.code_size else 0
     unsettled = int((alphas <= settings.settle).sum())
-    alphas = alphas.to(model.device)
+    alphas, told = alphas.to(model.device), alphas.clamp(max=settings.settle).to(model.device)
     like, keep = (None if given is None else pad(given, n, model.device) for given in (steering.like, steering.keep))
     if steering.codes is not None:
         codes = steering.codes.expand(steps, -1, -1)
@@ -61,13 +61,20 @@ def denoise(
     marginals = model.prior.marginals(sizes)
 
     graphs = model.prior.corrupt(like or _blank(sizes, n), alphas[:1], random)
+    layout, unguided = graphs.layout, alphas.new_zeros(len(sizes), 1 + settings.code_size)
+
+    def predict(nodes: Tensor, edges: Tensor, alpha: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
+        return model.predict(Batch(nodes, edges, sizes, layout), alpha.expand(len(sizes)), guide)
+
+    if sizes.is_cuda and settings.replayable:
+        predict = devices.replayed(predict, graphs.nodes, graphs.edges, told[0], unguided)
     for k in range(steps):
         yield (graphs := _holding(graphs, keep))
         by_gradient = settings.guidance == "gradient"
-        guide = as_guide(codes[k]) if k < guided and not by_gradient else None
+        guide = as_guide(codes[k]) if k < guided and not by_gradient else unguided
         # Told that there is next to no noise, the denoiser trusts its input, mistakes and all.
-        now, eta = (alphas[k], settings.eta) if k < unsettled else (alphas.new_tensor(settings.settle), 1.0)
-        logits = model.predict(graphs, now.expand(len(sizes)), guide)
+        now, eta = told[k], settings.eta if k < unsettled else 1.0
+        logits = predict(graphs.nodes, graphs.edges, now, guide)
         if k == steps - 1:
             nodes, edges = (one.argmax(0) for one in logits)
         else:

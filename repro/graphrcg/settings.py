@@ -54,6 +54,11 @@ class Settings(BaseSettings):
     release: float = 0.75  # the signal level at which guidance stops
     gradient_scale: float = within(1.0, 0, 1_000)  # lambda of Eq. 14
 
+    @property
+    def replayable(self) -> bool:
+        """Whether a step can be a CUDA graph. DiGress's features need eigenvectors, for which a GPU waits on the host."""
+        return self.features != "digress" and self.code != "handmade"
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.node_width % self.heads or self.pair_width % 2:

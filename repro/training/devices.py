@@ -10,6 +10,7 @@ from threading import Event
 from typing import TypeVar
 
 import torch
+from torch import Tensor
 
 from repro.errors import ReproError, require_known, require_whole
 
@@ -101,3 +102,24 @@ def captured(steps: list[Callable[[], None]]) -> list[Callable[[], None]]:
         with torch.cuda.graph(graph, pool, stream):
             step()
     return [graph.replay for graph in graphs]
+
+
+def replayed(function: Callable[..., T], *inputs: Tensor) -> Callable[..., T]:
+    """`function` as a CUDA graph, for tensors like these `inputs`. Each call overwrites the last one's result."""
+    held = [one.clone() for one in inputs]
+    results: list[T] = []
+
+    @torch.inference_mode()
+    def step() -> None:
+        results[:] = [function(*held)]
+
+    with torch.inference_mode(False):  # recording makes tensors for the random generator, which training updates too
+        (replay,) = captured([step])
+
+    def call(*given: Tensor) -> T:
+        for old, new in zip(held, given, strict=True):
+            old.copy_(new)
+        replay()
+        return results[0]
+
+    return call

@@ -102,7 +102,7 @@ class Trainer:
 
         self._restore(optimiser)
         steps: list[Callable[[], None]] = [partial(step, loss) for loss in stage.objective.losses]
-        if self.device.type == "cuda" and self._progress(stage) < 1:
+        if self.device.type == "cuda" and stage.replayable and self._progress(stage) < 1:
             began = time.monotonic()
             steps = devices.captured(steps)  # the learning rate is still 0, so its trial steps move no weight
             history.compile_seconds += time.monotonic() - began

@@ -31,3 +31,4 @@ class Stage:
     validation: Objective | None = None
     share: float | None = None  # None is all that is left
     most_steps: float = float("inf")
+    replayable: bool = True  # whether a step can be a CUDA graph
