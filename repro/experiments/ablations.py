@@ -90,4 +90,25 @@ TABLE_6_PLANAR = replace(
     settings=dict(steps=40, step_shape=(1, 3), settle=0.93),
 )
 
-STUDIES = {study.name: study for study in (TABLE_4, TABLE_6_EGO, TABLE_6_PLANAR)}
+_FEW, _RICH = dict(steps=12), dict(code_size=32)
+CONDITIONING = Study(
+    "conditioning",
+    "qm9",
+    {
+        "none": _NONE,
+        "full": replace(_FULL, title="4 dimensions"),
+        "throughout": Variant("4 dimensions, guiding to the end", sampler=dict(release=1.0), seeds=3),
+        "rich": Variant("32 dimensions", _RICH, seeds=3),
+        "none_few": replace(_NONE, title="No representation, 12 steps", sampler=_FEW),
+        "full_few": Variant("4 dimensions, 12 steps", sampler=_FEW, seeds=3),
+        "rich_few": Variant("32 dimensions, 12 steps", _RICH, _FEW, seeds=3),
+    },
+    _MINUTES,
+    quick_steps=30,
+    count=5_000,
+    settings=dict(code_size=4, buckets=1, steps=64),
+    narrow=lambda dataset: replace(dataset, test=dataset.val),  # since it chooses a default
+    quick_settings=dict(steps=4),
+)
+
+STUDIES = {study.name: study for study in (TABLE_4, TABLE_6_EGO, TABLE_6_PLANAR, CONDITIONING)}
