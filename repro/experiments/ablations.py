@@ -1,19 +1,15 @@
 """GraphRCG's ablations: where the representation comes from (its Table 4), and how it guides (its Table 6).
 
-Sample counts and sampler steps are set so that a trial samples in about 40 seconds on one core.
+A third study asks whether it helps at all. Samples take fewer steps than a recorded run's, since trials are many.
 """
 
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from repro.data.dataset import Items
 from repro.experiments import code_sources
-from repro.experiments.scoring import MOLECULE_DRAW, Scorer, Scores
+from repro.experiments.scoring import Scorer
 from repro.experiments.studies import Study, Variant
 
-DRAW = 20  # graphs
 _MINUTES = 10
 
 
@@ -26,19 +22,6 @@ class Stability(Scorer):
         valid = molecules.canonical(samples)
         unique = {"unique": len(set(valid)) / len(valid)} if valid else {}
         return {"valid": len(valid) / len(samples)} | unique | molecules.stability(samples)
-
-
-class SmallDraws(Scorer):
-    """MMDs of `DRAW` graphs at a time against the whole test split, so that few samples still give a spread."""
-
-    def score(self, samples: Any) -> Scores:
-        return super().score(samples) | {"draw": DRAW}
-
-    def real(self, count: int = MOLECULE_DRAW) -> Scores:
-        return super().real(count) | {"draw": DRAW}
-
-    def _mmds(self, described: Any, draws: np.ndarray) -> list[dict[str, float]]:
-        return super()._mmds(described, draws[:, : draws.shape[1] // DRAW * DRAW].reshape(-1, DRAW))
 
 
 _FULL = Variant("GraphRCG in full", seeds=3)
@@ -77,17 +60,16 @@ TABLE_6_EGO = Study(
     },
     _MINUTES,
     quick_steps=12,
-    count=5 * DRAW,
-    settings=dict(steps=18),
-    scorer=SmallDraws,
+    count=302,  # two draws of the protocol's size
+    settings=dict(steps=24),
     quick_settings=dict(steps=3),
 )
 TABLE_6_PLANAR = replace(
     TABLE_6_EGO,
     name="table6-planar",
     benchmark="planar",
-    count=4 * DRAW,
-    settings=dict(steps=40, step_shape=(1, 3), settle=0.93),
+    count=200,
+    settings=dict(steps=64, step_shape=(1, 3), settle=0.93),
 )
 
 _FEW, _RICH = dict(steps=12), dict(code_size=32)
@@ -106,7 +88,7 @@ CONDITIONING = Study(
     _MINUTES,
     quick_steps=30,
     count=5_000,
-    settings=dict(code_size=4, buckets=1, steps=64),
+    settings=dict(steps=64),
     narrow=lambda dataset: replace(dataset, test=dataset.val),  # since it chooses a default
     quick_settings=dict(steps=4),
 )
