@@ -111,6 +111,21 @@ def evaluate(
 
 
 @app.command()
+def bench(
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    quick: Annotated[bool, Option("--quick", help="Take seconds: only a few steps, on Planar.")] = False,
+    device: Annotated[str | None, Option(help="cpu or cuda. By default the GPU, if there is one.")] = None,
+) -> None:
+    """Time training and sampling beside the paper preset, and scoring beside polygraph-benchmark."""
+    from repro.experiments.speed.bench import run
+    from repro.report import speed_table
+    from repro.training import devices
+
+    result = run(devices.choose(device), quick=quick)
+    print(json.dumps(result) if as_json else speed_table.text(result))
+
+
+@app.command()
 def record(
     name: Annotated[str, Argument(help="A benchmark's name, or that of an experiment that a table shows.")],
     out: Annotated[Path, Option(help="A new folder for the weights, samples and scores.")],

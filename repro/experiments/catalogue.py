@@ -10,6 +10,7 @@ from repro.errors import require_known
 from repro.experiments import ablations, records, studies
 from repro.experiments.cascades import records as cascade_records
 from repro.experiments.probes import recorders
+from repro.experiments.speed import records as speed_records
 from repro.training import devices
 
 # Each takes a new folder, the preset, the minutes or None, and the seed. It returns its figures.
@@ -22,7 +23,7 @@ def _benchmark(name: str, out: Path, preset: str, minutes: float | None, seed: i
 
 RECORDERS: dict[str, Recorder] = {name: partial(_benchmark, name) for name in data.NAMES}
 RECORDERS |= {name: partial(studies.record, study) for name, study in ablations.STUDIES.items()}
-RECORDERS |= cascade_records.RECORDERS | recorders.RECORDERS
+RECORDERS |= cascade_records.RECORDERS | recorders.RECORDERS | speed_records.RECORDERS
 
 
 def record(name: str, out: Path, preset: str | None, minutes: float | None, seed: int) -> dict[str, Any]:

@@ -1,4 +1,4 @@
 """GraphRCG's speed: ours beside the `paper` preset and beside another scorer, each pair timed in one run.
 
-`training`, `sampling` and `rates` import without RDKit, and work from prepared graphs.
+Every module imports without RDKit. `rates.measure` works from prepared graphs, and `steps.draw` from the weights alone.
 """

@@ -1,6 +1,6 @@
 """How much work a benchmark times, and which batches the baseline may choose from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 
@@ -11,11 +11,14 @@ class Effort:
     pairs: int  # the sum of n² over a draw of samples
     whole_draws: bool = True  # or else our sampler, too, is scaled from a few steps
 
+    def quick(self) -> "Effort":
+        """Seconds in all. Of `paper`'s batches it keeps the last, which suits Planar."""
+        return replace(self, seconds=0.3, multiples=self.multiples[-1:], whole_draws=False)
+
 
 # `paper` is fastest on a CPU when its batch fits the cache, and on a GPU when it fills the device.
 # A CPU's draw is two of the sampler's batches.
 EFFORTS = {"cpu": Effort(2.0, (1, 1 / 2, 1 / 6), 44_000), "cuda": Effort(0.2, (1, 2), 2**20)}
-QUICK = Effort(0.3, (1 / 6,), 44_000, whole_draws=False)
 
 
 def best(tried: list[dict[str, Any]]) -> dict[str, Any]:

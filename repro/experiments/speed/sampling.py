@@ -1,6 +1,7 @@
 """Finished samples a second: from noise to packed graphs, before they become networkx graphs or SMILES."""
 
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import torch
@@ -12,8 +13,9 @@ from repro.experiments.speed.effort import Effort, best
 from repro.graphrcg import sampler
 from repro.graphrcg.model import GraphRCG
 from repro.graphrcg.settings import Settings
+from repro.training import devices
 
-FEW_STEPS = 2
+_ENDLESS = 100_000  # steps: no timing reaches the end of such a chain
 
 
 def shipped(benchmark: str) -> dict[str, runs.Run]:
@@ -23,22 +25,25 @@ def shipped(benchmark: str) -> dict[str, runs.Run]:
     return {name: runs.Run.open(folders[name]) for name in (benchmark, *sorted(others))}
 
 
-def few_steps(model: GraphRCG, sizes: Tensor) -> None:
-    """Sample in `FEW_STEPS`. The representation's path is left out, since its cost does not shrink with the steps."""
-    sampler.sample(model, sizes, model.settings.but(steps=FEW_STEPS, release=0.0))
-
-
 def scaled(model: GraphRCG, sizes: Tensor, seconds: float) -> dict[str, Any]:
-    """The rate of the model's whole sampler, from that of a few steps."""
-    steps, step = (
-        model.settings.steps,
-        clock.repeated(partial(few_steps, model, sizes), seconds, model.device) / FEW_STEPS,
-    )
-    return {"batch": len(sizes), "rate": len(sizes) / (step * steps), "steps": steps, "scaled_from_steps": FEW_STEPS}
+    """The rate of the model's whole sampler, from a few steps in mid-chain. What comes before the first is left out."""
+    endless = model.settings.but(steps=_ENDLESS, release=0.0)
+    parts = sizes.sort().values.chunk(2 if model.device.type == "cpu" else 1)  # as `sampler.sample` does
+    chains, taken = [sampler.denoise(model, part, endless) for part in parts], 0
+    for chain in chains:
+        next(chain)
+
+    def step() -> None:
+        nonlocal taken
+        list(devices.finish([islice(chain, 1) for chain in chains], model.device))
+        taken += 1
+
+    rate = len(sizes) / (clock.repeated(step, seconds, model.device) * model.settings.steps)
+    return {"batch": len(sizes), "rate": rate, "steps": model.settings.steps, "scaled_from_steps": taken - 1}
 
 
 def whole(model: GraphRCG, sizes: Tensor) -> dict[str, Any]:
-    few_steps(model, sizes)  # to warm up
+    sampler.sample(model, sizes, model.settings.but(steps=2))  # to warm up
     seconds = clock.once(partial(sampler.sample, model, sizes, model.settings), model.device)
     return {"batch": len(sizes), "rate": len(sizes) / seconds, "steps": model.settings.steps}
 
