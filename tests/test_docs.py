@@ -7,6 +7,7 @@ import json
 import re
 import shlex
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from textwrap import dedent
@@ -20,6 +21,7 @@ from repro.data.cascades import files as cascade_files
 from repro.data.cascades.simulation import simulate
 from repro.data.formats.compression import format_of
 from repro.data.sources import Unavailable
+from repro.experiments.speed import bench
 from repro.sampling.cascades import CascadeGenerator
 from repro.sampling.graphs import GraphGenerator
 from repro.training.loop import Budget
@@ -33,6 +35,7 @@ WRITTEN = re.compile(r"""(--out|--report|\bout=|\breport=|\b(write|to_)\w*\(|>) 
 ARCHIVE = re.compile(r"\S+\.(?:zip|tar[.\w]*)\b")  # an original release, which only its authors hand out
 MOLECULES = ["CCO", "CC(=O)N", "c1ccccc1O", "C1CC1N", "CC#N", "OCC=O"]
 MOST_SAMPLES, MOST_STEPS = 3, 4
+BENCH = cache(bench.run)
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +52,7 @@ def brief(monkeypatch, tmp_path):
     monkeypatch.setattr(presets, "job", brief_job)
     monkeypatch.setattr(GraphGenerator, "stream", brief_stream)
     monkeypatch.setattr(CascadeGenerator, "sample", lambda self, n=None, **kw: sample(self, n and MOST_SAMPLES, **kw))
+    monkeypatch.setattr(bench, "run", lambda device, **options: BENCH(device, **options | {"quick": True}))
     monkeypatch.chdir(tmp_path)
 
 
