@@ -1,5 +1,6 @@
 """A data set as users and metrics see it: named splits of graphs, of SMILES or of cascades."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
@@ -28,3 +29,8 @@ class Dataset(Generic[Split]):
     @property
     def stand_in(self) -> bool:
         return self.name != self.benchmark
+
+
+def select(split: Any, rows: Iterable[int]) -> Any:
+    """These rows of graphs, of SMILES or of cascades."""
+    return split.select(rows) if hasattr(split, "select") else [split[k] for k in rows]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from repro import data
 from repro.data.dataset import Dataset
+from repro.experiments.samples import Draw
 from repro.graphrcg import sampler
 from repro.graphrcg.objective import encode_all
 from repro.model import Model
@@ -46,7 +47,7 @@ def gaussian(codes: NDArray, sizes: NDArray, count: int, rng: Generator) -> tupl
     return points[:, :-1], points[:, -1].round().clip(sizes.min(), sizes.max()).astype(int)
 
 
-def drawing(source: Source) -> Callable[[Model, Dataset, int, int], Any]:
+def drawing(source: Source) -> Draw:
     """A `Variant.draw` in which one representation from `source` guides every step of a sample."""
 
     def draw(model: Model, dataset: Dataset, count: int, seed: int) -> Any:

@@ -6,7 +6,6 @@ molecules also has `properties`: histograms of real and generated molecules, so 
 """
 
 import shutil
-import time
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ from repro.data.dataset import Dataset, Items
 from repro.experiments import samples, scoring, store
 from repro.runs import Run
 from repro.storage import new_folder
-from repro.training import devices
 
 
 def recorded(benchmark: str) -> list[Run]:
@@ -48,12 +46,8 @@ def build(dataset: Dataset, preset: str, minutes: float | None = None, seed: int
 
 def keep_scores(run: Run, dataset: Dataset, count: int) -> None:
     """Draw samples and store them in the run, with their scores and those of real data."""
-    model, seed, began = api.generator(run), run.info["seed"], time.monotonic()
-    drawn = samples.draw(model, dataset, count, seed)
-    seconds, hardware = time.monotonic() - began, devices.describe(model.network.device)
-    samples.write(drawn, run.folder / runs.SAMPLES[run.kind])
+    drawn, run.info["sampling"] = samples.keep(api.generator(run), dataset, count, run.folder)
     scorer = scoring.Scorer(dataset)
-    run.info["sampling"] = {"count": count, "seed": seed, "seconds": seconds, "hardware": hardware}
     run.info |= {"scores": scorer.score(drawn), "real": scorer.real(count)}
     if dataset.kind == "molecule":
         import rdkit

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from repro import data
-from repro.data.dataset import Dataset, Items
+from repro.data.dataset import Dataset, Items, select
 from repro.metrics import cascades, graphs
 
 Scores = dict[str, Any]  # {"samples": all that were scored, "draw": how many at a time, "mean": {}, "spread": {}}
@@ -35,8 +35,7 @@ def smoke(dataset: Dataset) -> Dataset:
     """Little enough of a data set for a smoke run to take seconds."""
 
     def some(items: Any, count: int) -> Any:
-        rows = np.sort(np.random.default_rng(0).permutation(len(items))[:count])
-        return items.select(rows) if dataset.kind == "cascade" else [items[k] for k in rows]
+        return select(items, np.sort(np.random.default_rng(0).permutation(len(items))[:count]))
 
     if dataset.kind == "cascade":
         dataset = up_to(dataset, max(_SMOKE_USERS, int(np.quantile(dataset.train.sizes, 0.1))))

@@ -7,7 +7,6 @@ folder with that JSON and each trial's samples, and no weights.
 
 import json
 import shutil
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -18,10 +17,8 @@ from filelock import FileLock
 from repro import api, data, presets, runs
 from repro.data.dataset import Dataset
 from repro.experiments import samples, scoring, store
-from repro.model import Model
 from repro.presets import Row
 from repro.storage import atomic, new_folder
-from repro.training import devices
 
 RESULT = "study.json"
 _COPIED = ("model", "seed", "parameters", "steps", "minutes", "hardware", "commit")
@@ -38,7 +35,7 @@ class Variant:
     sampler: Row = field(default_factory=dict)  # changed after training
     model: str | None = None
     seeds: int = 1
-    draw: Callable[[Model, Dataset, int, int], Any] = samples.draw  # given the count and the seed
+    draw: samples.Draw = samples.draw
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,17 @@ def record(study: Study, out: Path, preset: str, minutes: float | None = None, s
         result, paths = _run(study, data.load(study.benchmark), preset, minutes, seed)
         for trial, path in zip(result["trials"], paths, strict=True):
             shutil.copy(path, scratch / trial["samples"])
-        (scratch / RESULT).write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
+        return _saved(result, scratch)
+
+
+def keep(out: Path, measure: Callable[[], Result]) -> Result:
+    """Record any other measurement in the new folder `out`, which is checked before the work begins."""
+    with new_folder(out) as scratch:
+        return _saved(measure(), scratch)
+
+
+def _saved(result: Result, folder: Path) -> Result:
+    (folder / RESULT).write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
     return result
 
 
@@ -115,11 +122,8 @@ def _trial(variant: Variant, run: runs.Run, scorer: scoring.Scorer, count: int, 
     with FileLock(run.folder / ".scoring"):
         if not path.exists():
             settings = asdict(run.settings.but(**variant.sampler))
-            model, began = api.generator(runs.Run(run.folder, run.info | {"settings": settings})), time.monotonic()
-            drawn = variant.draw(model, scorer.dataset, count, run.info["seed"])
-            sampling = {"count": len(drawn), "seconds": time.monotonic() - began}
-            sampling["hardware"] = devices.describe(model.network.device)  # type: ignore[assignment]
-            samples.write(drawn, folder / runs.SAMPLES[run.kind])
+            model = api.generator(runs.Run(run.folder, run.info | {"settings": settings}))
+            drawn, sampling = samples.keep(model, scorer.dataset, count, folder, variant.draw)
             trial = {name: run.info[name] for name in _COPIED} | {"settings": settings, "sampling": sampling}
             with atomic(path) as scratch:
                 scratch.write_text(json.dumps(trial | {"scores": scorer.score(drawn)}), encoding="utf-8")

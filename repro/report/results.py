@@ -80,10 +80,7 @@ class Result:
                 "It shows that the code runs, and is not comparable with the published or recorded rows."
             )
         if self.dataset.stand_in:
-            yield (
-                f"The real data could not be had, so this build used the stand-in {self.dataset.name}. "
-                "Its scores are not comparable with those on the benchmark."
-            )
+            yield rows.stand_in_note(self.dataset.name)
 
 
 def build(parameters: Parameters) -> list[Result]:

@@ -60,6 +60,13 @@ def on_stand_in(run: Run) -> bool:
     return run.info["data"] != run.info["benchmark"]
 
 
+def stand_in_note(name: str) -> str:
+    return (
+        f"The real data could not be had, so this build used the stand-in {name}. "
+        "Its scores are not comparable with those on the benchmark."
+    )
+
+
 def is_smoke(run: Run) -> bool:
     return run.info["preset"] == "quick"
 

@@ -115,7 +115,4 @@ def caveats(recorded: Result | None, build: Result) -> Iterator[str]:
     if build["preset"] == "quick":
         yield "This build is a smoke run of a few steps on a little data. It shows that the code runs, and ranks nothing."
     if on_stand_in(build):
-        yield (
-            f"The real data could not be had, so this build used the stand-in {build['data']}. "
-            "Its scores are not comparable with those on the benchmark."
-        )
+        yield rows.stand_in_note(build["data"])

@@ -1,6 +1,5 @@
 """PDDM's part of the catalogue. `studies.recorded` reads each record but Weibo's, which is a run."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,6 @@ from repro.experiments.cascades import speed as cascade_speed
 from repro.experiments.cascades import statistics as cascade_statistics
 from repro.experiments.cascades import studies as cascade_studies
 from repro.experiments.studies import Result
-from repro.storage import new_folder
 
 # Each takes the preset, the minutes or None, and the seed.
 Measure = Callable[[str, float | None, int], Result]
@@ -23,10 +21,7 @@ _MEASURES: dict[str, Measure] = {
 
 
 def _record(measure: Measure, out: Path, preset: str, minutes: float | None, seed: int) -> Result:
-    with new_folder(out) as scratch:
-        result = measure(preset, minutes, seed)
-        (scratch / studies.RESULT).write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
-    return result
+    return studies.keep(out, partial(measure, preset, minutes, seed))
 
 
 RECORDERS: dict[str, Callable[[Path, str, float | None, int], Result]] = {

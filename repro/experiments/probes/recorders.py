@@ -1,6 +1,5 @@
 """The probes' part of the catalogue."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,6 @@ from repro.errors import ReproError
 from repro.experiments import studies
 from repro.experiments.probes import collapse, embedding, families, floors, interpolation, memorisation, steering
 from repro.experiments.studies import Result
-from repro.storage import new_folder
 
 # Each takes the benchmark, the preset and the seed.
 PROBES: dict[str, tuple[Callable[[str, str, int], Result], tuple[str, ...]]] = {
@@ -27,10 +25,7 @@ def record(name: str, out: Path, preset: str, minutes: float | None, seed: int) 
     if minutes is not None:
         raise ReproError(f"{name} is a measurement of a fixed size, so it takes no minutes.")
     measure, benchmarks = PROBES[name]
-    with new_folder(out) as scratch:
-        result = {benchmark: measure(benchmark, preset, seed) for benchmark in benchmarks}
-        (scratch / studies.RESULT).write_text(json.dumps(result) + "\n", encoding="utf-8")
-    return result
+    return studies.keep(out, lambda: {benchmark: measure(benchmark, preset, seed) for benchmark in benchmarks})
 
 
 RECORDERS = {name: partial(record, name) for name in PROBES}

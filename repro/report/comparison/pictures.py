@@ -9,9 +9,9 @@ import networkx as nx
 import numpy as np
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
+from repro.data.dataset import select
 from repro.evaluation import Comparison, validity_test
 from repro.report import graphs
-from repro.report.comparison.scores import select
 from repro.report.style import INK, Card, Kind, canvas, plot_style, png
 
 REAL, GENERATED = Kind.REAL, Kind.BUILD

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from repro.data.cascadeset import Cascades
+from repro.data.dataset import select
 from repro.errors import ReproError
 from repro.evaluation import Comparison
 from repro.metrics.graphs import vun
@@ -41,10 +41,6 @@ def columns(comparison: Comparison) -> list[Column]:
             found.append(Column(False, "At real data's counts", matched, _score(comparison, "samples", some, against)))
         found.append(Column(True, title, matched, _score(comparison, source, rows, against)))
     return found
-
-
-def select(items: Any, rows: Any) -> Any:
-    return items.select(rows) if isinstance(items, Cascades) else [items[k] for k in rows]
 
 
 def _score(comparison: Comparison, source: str, rows: np.ndarray, against: np.ndarray) -> dict[str, float]:
