@@ -8,6 +8,7 @@ parts:
   - caption: Verdicts
     chapters:
       - file: notebooks/claims
+      - file: notebooks/speed
   - caption: Results
     chapters:
       - file: notebooks/table1
