@@ -21,6 +21,7 @@ from repro.model import Model
 from repro.sampling.cascades import CascadeGenerator
 from repro.sampling.graphs import GraphGenerator
 from repro.training import devices
+from repro.training.team import together
 
 
 def generator(run: runs.Run, device: str | None = None) -> Model:
@@ -53,15 +54,16 @@ def train(
 
     The run is kept in the folder `out`, and the same call resumes it. The model is "pddm" for cascades and "graphrcg"
     otherwise. The preset is "gpu" on a GPU and "cpu" otherwise; `minutes` or `steps` replaces its budget, and
-    `settings` any of its values.
+    `settings` any of its values. Under torchrun, every process makes this call, and they train one model together.
     """
-    devices.choose(device)  # a missing GPU is reported before the data are read
-    parts = splits(data)
-    where = devices.choose(device, cascades=isinstance(parts[2], Cascades))
-    preset = preset or presets.default(where)
-    job = presets.job(*parts, preset, model=model, minutes=minutes, steps=steps, seed=seed, changes=settings)
-    with tempfile.TemporaryDirectory() as scratch:
-        return generator(jobs.fit(job, Path(scratch if out is None else out), where), where.type)
+    with together() as team, tempfile.TemporaryDirectory() as scratch:
+        devices.choose(device)  # a missing GPU is reported before the data are read
+        parts = splits(data)
+        where = devices.choose(device, cascades=isinstance(parts[2], Cascades))
+        preset = preset or presets.default(where)
+        job = presets.job(*parts, preset, model=model, minutes=minutes, steps=steps, seed=seed, changes=settings)
+        folder = Path(out if out is not None and team.leads else scratch)
+        return generator(jobs.fit(job, folder, where, team=team), where.type)
 
 
 def splits(data: Any) -> tuple[str, str, GraphSet | Cascades, GraphSet | Cascades | None]:

@@ -1,19 +1,21 @@
 """The `repro` command. Results go to standard output; progress and messages go to standard error."""
 
+import ast
 import json
 import logging
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import repro
 from repro import out_of_memory
-from repro.errors import ReproError
+from repro.errors import ReproError, require_known
 from repro.storage import require_free
+from repro.training import launch
 
 app = typer.Typer(
     help="Generate graphs and molecules with GraphRCG, and cascades with PDDM.",
@@ -30,6 +32,9 @@ Minutes = Annotated[float | None, Option(help="The run's total training time. By
 Device = Annotated[str | None, Option(help="cpu or cuda. By default the GPU, if there is one, but not for cascades.")]
 Seed = Annotated[int, Option(help="Seeds the weights, the batches and the noise.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting, as in eta=0.2. It can be repeated.")
+]
 
 
 def _print_version(asked: bool) -> None:
@@ -42,9 +47,25 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[bool, Option("--version", help="Show the version.", callback=_print_version)] = False,
 ) -> None:
-    pass
+    if launch.size() > 1 and context.invoked_subcommand not in ("train", "sample"):
+        raise ReproError(f"`repro {context.invoked_subcommand}` works in one process. Run it without torchrun.")
+
+
+def _settings(changes: list[str] | None) -> dict[str, Any]:
+    """What --set gives. A value is a number, numbers with commas between them, true or false, or else a name."""
+    settings = {}
+    for change in changes or ():
+        name, _, text = map(str.strip, change.partition("="))
+        if not name or not text:
+            raise ReproError(f"--set takes NAME=VALUE, as in --set eta=0.2, not {change!r}.")
+        try:
+            settings[name] = ast.literal_eval(text.title() if text.lower() in ("true", "false") else text)
+        except (ValueError, SyntaxError, TypeError):
+            settings[name] = text
+    return settings
 
 
 @app.command()
@@ -57,11 +78,21 @@ def train(
     steps: Annotated[int | None, Option(help="The run's total training steps, in place of --minutes.")] = None,
     seed: Seed = 0,
     device: Device = None,
+    changes: Changes = None,
 ) -> None:
     """Train a generator."""
+    settings = _settings(changes)
     try:
         info = repro.train(
-            data, out, model=model, preset=preset, minutes=minutes, steps=steps, seed=seed, device=device
+            data,
+            out,
+            model=model,
+            preset=preset,
+            minutes=minutes,
+            steps=steps,
+            seed=seed,
+            device=device,
+            settings=settings,
         ).info
     except KeyboardInterrupt:
         log.info("Stopped. To resume, run the same command again.")
@@ -84,15 +115,27 @@ def sample(
     valid_only: Annotated[bool, Option("--valid-only", help="Draw until N samples are valid.")] = False,
     overwrite: Overwrite = False,
     device: Device = None,
+    changes: Changes = None,
 ) -> None:
     """Draw samples and write them, invalid ones included."""
-    require_free(out, overwrite)  # before PyTorch takes its seconds to load
+    if launch.size() == 1:  # a team must first meet, so that all hear of a refusal
+        require_free(out, overwrite)  # before PyTorch takes its seconds to load
+    settings = _settings(changes)
+    if steps is not None and "steps" in settings:
+        raise ReproError("Give the steps once: with --steps or with --set.")
+    from repro.graphrcg.settings import SAMPLER_SETTINGS
+    from repro.training.team import together
+
+    for name in settings:
+        require_known("sampler setting", name, SAMPLER_SETTINGS)
     asked = dict(nodes=nodes, like=like, strength=strength, keep=keep, users=users, steps=steps)
-    options = {name: value for name, value in asked.items() if value is not None}
+    options = settings | {name: value for name, value in asked.items() if value is not None}
     n = 10 if n is None and users is None else n
-    generator = repro.load(model, device=device)
+    with together():  # one machine may lack the model
+        generator = repro.load(model, device=device)
     count, valid = generator.write(out, n, overwrite=overwrite, seed=seed, valid_only=valid_only, **options)
-    print(f"Wrote {count:,} samples to {out}" + ("." if valid is None else f"; {valid:,} are valid."))
+    if launch.rank() == 0:
+        print(f"Wrote {count:,} samples to {out}" + ("." if valid is None else f"; {valid:,} are valid."))
 
 
 @app.command()
@@ -171,7 +214,7 @@ def import_data(
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.ERROR if launch.rank() else logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop saves and tidies up like Ctrl-C
     try:
         with out_of_memory.explained():

@@ -24,11 +24,12 @@ from repro.storage import sweep
 from repro.training import devices
 from repro.training.loop import Budget, Trainer
 from repro.training.settings import BaseSettings
+from repro.training.team import ALONE, Team
 
 _LOCK = ".lock"
 _LESS_MEMORY = (
     "Close other programs, and the same command goes on from the last checkpoint. Or start a new run on smaller "
-    "graphs or, in Python, with a smaller batch in `settings`."
+    "graphs, or with a smaller batch (--set, or `settings` in Python)."
 )
 
 log = logging.getLogger("repro")
@@ -63,18 +64,25 @@ class Job:
         return json.loads(json.dumps(identity | {"settings": asdict(self.settings)}))
 
 
-def fit(job: Job, folder: Path, device: torch.device, *, wait: bool = False) -> Run:
+def fit(job: Job, folder: Path, device: torch.device, *, wait: bool = False, team: Team = ALONE) -> Run:
     """Train `job` in `folder`, going on from where an earlier call stopped. A larger budget trains it further.
 
-    If another process is training there, this refuses or, given `wait`, waits for it.
+    If another process is training there, this refuses or, given `wait`, waits for it. In a `team`, the leader's folder
+    is the run. Each other process gives an empty one for its own copy, so that machines need share no disk.
     """
+    if team.size > 1 and isinstance(job.train, Cascades):
+        raise ReproError("Models of cascades train in one process. Run this without torchrun.")
+    team.require_same(data=job.train.fingerprint, budget=job.budget, seed=job.seed, device=device.type)
     try:
         _require_ours(folder)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / _LOCK, timeout=-1 if wait else 0), out_of_memory.explained(_LESS_MEMORY):
-            run = _resume(job, folder) if (folder / INFO).exists() else _begin(job, folder)
+            if team.leads:
+                run = _resume(job, folder) if (folder / INFO).exists() else _begin(job, folder)
+            if team.size > 1:
+                run = _copied(folder, team)
             if not _finished(run, job.budget):
-                _train(run, job, device)
+                _train(run, job, device, team)
             return run
     except Timeout:
         raise ReproError(f"Another process is training in {folder}.") from None
@@ -130,6 +138,15 @@ def _resume(job: Job, folder: Path) -> Run:
     return run
 
 
+def _copied(folder: Path, team: Team) -> Run:
+    """The leader's run, in each process's folder. Its settings, which may suit its own machine, hold for all."""
+    for name in team.agree([name for name in (INFO, WEIGHTS, CHECKPOINT) if (folder / name).exists()]):
+        content = team.share((folder / name).read_bytes() if team.leads else b"")
+        if not team.leads:
+            (folder / name).write_bytes(content)
+    return Run.open(folder)
+
+
 def _finished(run: Run, budget: Budget) -> bool:
     """Whether the run has used this budget, or had nothing more to learn with it."""
     spent = run.info.get("steps", 0), run.info.get("minutes", 0) * 60
@@ -137,12 +154,12 @@ def _finished(run: Run, budget: Budget) -> bool:
     return run.has_weights() and (given or budget.used(*spent) >= 1 - 1e-9)
 
 
-def _train(run: Run, job: Job, device: torch.device) -> None:
+def _train(run: Run, job: Job, device: torch.device, team: Team) -> None:
     for name in (INFO, WEIGHTS, CHECKPOINT):
         sweep(run.folder / name, age=0)  # under the lock, no write is going on
     model = run.untrained().to(device)
     plan = stages if job.model == GRAPHRCG else type(model).stages
-    trainer = Trainer(model, job.budget, run.folder / CHECKPOINT)
+    trainer = Trainer(model, job.budget, run.folder / CHECKPOINT, team)
     history = trainer.fit(plan(model, job.train, job.val), job.seed)  # type: ignore[arg-type]
     if SCORED & run.info.keys():  # they describe the weights that are about to be replaced
         run.info = {name: value for name, value in run.info.items() if name not in SCORED}
@@ -151,7 +168,7 @@ def _train(run: Run, job: Job, device: torch.device) -> None:
     # Half precision halves the file. The prior's counts and the encoder's scale need the full range.
     halved = {name: parameter.half() for name, parameter in model.named_parameters()}
     outcome = {
-        "hardware": devices.describe(device),
+        "hardware": " and ".join(history.hardware) or team.describe(device),
         "parameters": sum(parameter.numel() for parameter in halved.values()),
         "budgets": history.budgets,
         "steps": history.steps,
@@ -159,7 +176,7 @@ def _train(run: Run, job: Job, device: torch.device) -> None:
         "compile_minutes": history.compile_seconds / 60,
         "curves": history.curves,
     }
-    run.finish(model.state_dict() | halved, outcome)
+    run.finish(model.state_dict() | halved, team.agree(outcome))
 
 
 def _commit() -> str | None:

@@ -10,6 +10,7 @@ from repro import out_of_memory
 from repro.runs import Run
 from repro.storage import require_free
 from repro.training import devices
+from repro.training.team import Team, together
 
 MAX_SAMPLES = 10_000_000
 
@@ -39,11 +40,15 @@ class Model(ABC):
     ) -> tuple[int, int | None]:
         """Write what `sample` gives to a file. Returns how many there were and, if there is a test, how many passed.
 
-        A file that exists is refused, unless `overwrite` is true.
+        A file that exists is refused, unless `overwrite` is true. Under torchrun, every process makes this call: they
+        share the drawing, and rank 0 writes.
         """
-        require_free(Path(path), overwrite)
-        with out_of_memory.explained():
-            return self._write(path, n, **options)
+        with together() as team, out_of_memory.explained():
+            if team.leads:
+                require_free(Path(path), overwrite)
+            count, valid = team.agree(self._write(Path(path), n, team, **options))
+        return count, valid
 
     @abstractmethod
-    def _write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]: ...
+    def _write(self, path: Path, n: Any, team: Team, **options: Any) -> tuple[int, int | None]:
+        """Only the leader's result counts."""

@@ -8,12 +8,14 @@ from functools import partial
 from rich.console import Console
 from rich.progress import Progress
 
+from repro.training import launch
+
 
 @contextmanager
 def progress_bar(description: str, total: float) -> Iterator[Callable[..., None]]:
     """Yield `update(completed=, advance=, description=)`."""
     console = Console(stderr=True, force_jupyter=False)
-    hidden = not console.file.isatty()
+    hidden = not console.file.isatty() or launch.rank() > 0
     with Progress(console=console, disable=hidden, transient=True, refresh_per_second=2) as bar:
         yield partial(bar.update, bar.add_task(description, total=total))
 

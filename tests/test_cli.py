@@ -39,6 +39,22 @@ def test_train_sample_and_evaluate_on_a_file(command):
     assert json.loads(printed).keys() >= {"degree", "clustering", "orbit", "spectral", "wavelet", "unique", "novel"}
 
 
+def test_set_gives_settings_of_every_type_to_training_and_to_the_sampler(command):
+    files.write([nx.cycle_graph(5), nx.path_graph(7)], "mine.g6")
+    changes = "--set layers=1 --set learning_rate=1e-3 --set edge_trend=false --set features=none --set noise_shape=1,3"
+    assert command(f"train mine.g6 --out run --preset quick --steps 4 {changes}")[0] == 0
+    expected = dict(layers=1, learning_rate=0.001, edge_trend=False, features="none", noise_shape=[1, 3])
+    assert (model := repro.load("run")).info["settings"].items() >= expected.items()
+    assert (
+        "differs in layers." in command(f"train mine.g6 --out run --preset quick --steps 4 {changes} --set layers=2")[0]
+    )
+
+    assert command("sample planar --out new.g6 -n 1 --seed 0 --set steps=3 --set eta=.9")[0] == 0
+    model = repro.load("planar")
+    made, default = (set(model.sample(1, seed=0, steps=3, **given)[0].edges) for given in ({"eta": 0.9}, {}))
+    assert set(nx.read_graph6("new.g6").edges) == made != default
+
+
 def test_a_shipped_model_works_without_data_and_counts_its_valid_samples(command):
     code, printed = command("sample planar --out new.g6 -n 2 --steps 30 --seed 0")
     valid = sum(nx.is_planar(graph) and nx.is_connected(graph) for graph in nx.read_graph6("new.g6"))
@@ -73,6 +89,12 @@ def test_data_list_and_fetch(command, real_data):
         ("train kept.g6 --out kept.smi", "not a run"),
         ("train kept.g6 --out kept.smi/run", "Not a directory"),
         ("train kept.g6 --out .", "not a run"),
+        ("train kept.g6 --out run --set layers", "NAME=VALUE"),
+        ("train kept.g6 --out run --set self=1", "Unknown setting 'self'"),
+        ("train kept.g6 --out run --set layers=many", "layers must be a whole number"),
+        ("sample planar --out new.g6 --set eta=2", "from 0 to 1"),
+        ("sample planar --out new.g6 --set seed=1", "Unknown sampler setting 'seed'"),
+        ("sample planar --out new.g6 --set steps=2 --steps 3", "once"),
         ("record planar --out .", "exists"),
         ("evaluate absent.g6 --reference kept.g6 --report kept.g6 --overwrite", "must be .html"),
         ("evaluate absent.g6 --reference kept.g6 --report kept.g6/out.html", "not a folder"),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import safetensors.numpy
 import torch
 from torch import Generator, Tensor
 
@@ -14,6 +15,7 @@ from repro.graphrcg.model import GraphRCG, as_guide
 from repro.graphrcg.pairs import Layout
 from repro.graphrcg.settings import Settings
 from repro.training import devices
+from repro.training.team import ALONE, Team
 
 # Entries of n x (n + 4) in a batch. A CPU is fastest when a batch fits its cache, a GPU when it is full.
 _BATCH_ENTRIES = {"cpu": 2**15, "cuda": 2**21}
@@ -110,14 +112,16 @@ def sample(
     settings: Settings,
     steering: Steering = FREE,
     advance: Callable[[int], object] = int,
+    team: Team = ALONE,
 ) -> GraphSet:
     """Independent graphs of these sizes, made in batches of like size. `advance` hears how many each batch finished.
 
-    Each batch has a seed of its own, so the result does not depend on how many are made side by side.
+    Each batch has a seed of its own, so the result does not depend on how many are made side by side. The processes
+    of a `team`, which must be in one random state, take the batches in turn, and each gets all the graphs.
     """
     counts = sizes.cpu().numpy()
     order = np.argsort(-counts, kind="stable")
-    most = -(-len(order) // 2) if model.device.type == "cpu" else len(order)  # so that a second core has work
+    most = -(-len(order) // (2 if model.device.type == "cpu" else team.size))  # so that a second core or GPU has work
     batches, start = [], 0
     while start < len(order):
         n = int(counts[order[start]])
@@ -129,7 +133,17 @@ def sample(
 
     made: list = []
     seeds = torch.randint(devices.MAX_SEED, (len(batches),)).tolist()
-    for batch in devices.finish(list(map(steps, batches, seeds)), model.device):
+    for batch in devices.finish(list(map(steps, batches, seeds))[team.rank :: team.size], model.device):
         made += batch.unpack()
         advance(len(batch.sizes))
+    if team.size > 1:
+        made = list(_pooled(GraphSet.pack(made, model.vocabulary), team))
+        order = np.concatenate([rows for rank in range(team.size) for rows in batches[rank :: team.size]])
     return GraphSet.pack((made[k] for k in order.argsort().tolist()), model.vocabulary)
+
+
+def _pooled(own: GraphSet, team: Team) -> Iterator[tuple[Integers, Integers]]:
+    """The graphs of every process, by rank."""
+    arrays = dict(sizes=own.sizes, nodes=own.nodes, edge_counts=own.edge_counts, edges=own.edges)
+    for content in team.gather(safetensors.numpy.save(arrays)):
+        yield from GraphSet(own.vocabulary, **safetensors.numpy.load(content))

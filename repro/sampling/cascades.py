@@ -1,7 +1,6 @@
 """Drawing cascades, on given users or on synthetic ones."""
 
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from repro.errors import ReproError, require_whole
 from repro.model import MAX_SAMPLES, Model
 from repro.progress import progress_bar
 from repro.training import devices
+from repro.training.team import Team
 
 
 class CascadeGenerator(Model):
@@ -50,12 +50,14 @@ class CascadeGenerator(Model):
             with progress_bar("sampling", len(given)) as show:
                 return Cascades(given, network.generate(seen, lambda k: show(advance=k)).parents)
 
-    def _write(self, path: str | PathLike[str], n: Any = None, **options: Any) -> tuple[int, int | None]:
+    def _write(self, path: Path, n: Any, team: Team, **options: Any) -> tuple[int, int | None]:
         from repro.metrics.cascades import is_tree
 
-        cascade_files.check_writable(Path(path))
+        if not team.leads:  # cascades have no seed for each batch, so the leader draws them all
+            return 0, None
+        cascade_files.check_writable(path)
         cascades = self.sample(n, **options)
-        cascade_files.write(cascades, Path(path))
+        cascade_files.write(cascades, path)
         return len(cascades), int(is_tree(cascades).sum())
 
     def _synthetic(self, n: int, nodes: int | None) -> Users:

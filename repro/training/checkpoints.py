@@ -26,6 +26,7 @@ class History:
     stage: int = 0
     stage_start: tuple[int, float] = (0, 0.0)  # steps and seconds
     budgets: list[dict[str, Any]] = field(default_factory=list)  # several if the total was changed
+    hardware: list[str] = field(default_factory=list)  # several if the run was resumed on another
     curves: list[dict[str, Any]] = field(default_factory=list)
 
 

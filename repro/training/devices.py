@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from repro.errors import ReproError, require_known, require_whole
+from repro.training import launch
 
 MAX_SEED = 2**32 - 1  # PyTorch's CPU generator keeps 32 bits of a seed
 _MOST_LANES = 4  # more threads than this mostly wait for the interpreter
@@ -28,6 +29,10 @@ def choose(name: str | None = None, *, cascades: bool = False) -> torch.device:
         raise ReproError("PyTorch finds no CUDA GPU. Use the device 'cpu', or install a CUDA build of PyTorch.")
     if name == "cpu":
         _keep_freed_memory()
+    elif launch.size() > 1:
+        if launch.local_rank() >= (count := torch.cuda.device_count()):
+            raise ReproError(f"Each process needs its own GPU, and PyTorch finds {count}. Lower --nproc-per-node.")
+        torch.cuda.set_device(launch.local_rank())
     return torch.device(name)
 
 

@@ -5,20 +5,21 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from repro.errors import ReproError, require_number, require_whole
+from repro.errors import ReproError
 from repro.progress import progress_bar
-from repro.training import checkpoints, devices, interrupts
+from repro.training import checkpoints, devices, interrupts, steps
+from repro.training.budget import Budget
 from repro.training.checkpoints import History
 from repro.training.optimiser import Optimiser
 from repro.training.stage import Objective, Stage
+from repro.training.team import ALONE, Team
 
 CHECKPOINT_SECONDS = 20.0
 _CURVE_POINTS = 25
@@ -30,28 +31,11 @@ _RESTART_BELOW = 0.1
 log = logging.getLogger("repro")
 
 
-@dataclass(frozen=True)
-class Budget:
-    """How long a whole run trains: `minutes`, or else `steps`."""
-
-    minutes: float | None = None
-    steps: int | None = None
-
-    def __post_init__(self) -> None:
-        if (self.minutes is None) == (self.steps is None):
-            raise ReproError("Give a budget in minutes or in steps, not both.")
-        if self.minutes is None:
-            object.__setattr__(self, "steps", require_whole("budget in steps", self.steps, 1, 10**12))
-        else:
-            object.__setattr__(self, "minutes", require_number("budget in minutes", self.minutes, 1e-6, 1e7))
-
-    def used(self, steps: int, seconds: float) -> float:
-        return steps / self.steps if self.steps else seconds / 60 / (self.minutes or math.inf)
-
-
 class Trainer:
-    def __init__(self, model: nn.Module, budget: Budget, checkpoint: Path | None = None) -> None:
-        self.model, self.budget, self.checkpoint = model.requires_grad_(False), budget, checkpoint
+    """In a `team`, every process resumes from its copy of the checkpoint, and the leader alone validates and saves."""
+
+    def __init__(self, model: nn.Module, budget: Budget, checkpoint: Path | None = None, team: Team = ALONE) -> None:
+        self.model, self.budget, self.checkpoint, self.team = model.requires_grad_(False), budget, checkpoint, team
         self.device = next(iter(model.state_dict().values())).device
         self.history = History()
         self.saved: dict[str, Tensor] = {}
@@ -92,22 +76,10 @@ class Trainer:
         return self.history
 
     def _train(self, stage: Stage, show: Callable[..., None]) -> None:
-        history, optimiser = self.history, Optimiser(stage)
+        history, team, optimiser = self.history, self.team, Optimiser(stage)
         total = torch.zeros((), device=self.device)
-
-        def step(loss: Callable[[], Tensor]) -> None:
-            value = loss()
-            optimiser.step(value)
-            total.add_(value.detach())
-
         self._restore(optimiser)
-        steps: list[Callable[[], None]] = [partial(step, loss) for loss in stage.objective.losses]
-        if self.device.type == "cuda" and stage.replayable and self._progress(stage) < 1:
-            began = time.monotonic()
-            steps = devices.captured(steps)  # the learning rate is still 0, so its trial steps move no weight
-            history.compile_seconds += time.monotonic() - began
-            total.zero_()
-
+        ready = self._prepare(optimiser, total) if self._progress(stage) < 1 else []
         saved_at, slowest, first = time.monotonic(), 0.0, history.steps
 
         def save(unless_within: float = math.inf) -> None:
@@ -121,16 +93,16 @@ class Trainer:
         origin, count, progress = saved_at - history.seconds, 0, self._progress(stage)
         validating = 0.0
         with interrupts.deferred() as interrupted:
-            while progress < 1 and not interrupted():
+            while progress < 1 and not team.most(interrupted()):
                 began = time.monotonic()
                 optimiser.schedule(history.steps - history.stage_start[0], progress)
-                steps[stage.objective.choose()]()
+                ready[stage.objective.choose()]()
                 history.steps, count = history.steps + 1, count + 1
                 if history.steps % 8 == 0:  # reading the loss waits for the GPU, which keeps the clock true
                     loss = self._finite(total) / count
                     show(completed=self._used(history), description=f"{stage.name}, loss {loss:.3f}")
                 now = time.monotonic()
-                history.seconds, slowest = now - origin, max(now - began, 0.95 * slowest)
+                history.seconds, slowest = team.most(now - origin), max(now - began, 0.95 * slowest)
                 before, progress = progress, min(1, self._progress(stage))
 
                 if int(progress * _CURVE_POINTS) > int(before * _CURVE_POINTS):
@@ -138,7 +110,7 @@ class Trainer:
                     total.zero_()
                     count = 0
                     affordable = self.budget.steps or progress == 1 or validating <= _VALIDATION_SHARE * history.seconds
-                    if stage.validation and affordable and not interrupted():
+                    if stage.validation and team.leads and affordable and not interrupted():
                         save(unless_within=slowest * _VALIDATION_BATCHES)
                         with optimiser.averaged():
                             point["validation"] = self._validate(stage.validation)
@@ -146,7 +118,22 @@ class Trainer:
                 save(unless_within=slowest)
             if history.steps > first:
                 save()
+            if team.most(interrupted()):  # no process leaves before the leader has saved
+                raise KeyboardInterrupt
         optimiser.use_average()
+
+    def _prepare(self, optimiser: Optimiser, total: Tensor) -> list[steps.Step]:
+        replayed, began = self.device.type == "cuda" and optimiser.stage.replayable, time.monotonic()
+        # The learning rate is still 0, so trial steps move no weight.
+        ready = steps.prepared(optimiser, total, self.team, replayed=replayed)
+        total.zero_()
+        # They do move each process's moments, and what it fitted for this stage may differ by rounding.
+        self.team.copy(self._state(optimiser))
+        if replayed:
+            self.history.compile_seconds += time.monotonic() - began
+        if (hardware := self.team.describe(self.device)) not in self.history.hardware:
+            self.history.hardware.append(hardware)
+        return ready
 
     def _note(self, stage: Stage, loss: float) -> dict[str, Any]:
         """Add a point to the curves."""
@@ -162,10 +149,10 @@ class Trainer:
         history = self.history
         start, now = self.budget.used(*history.stage_start), self._used(history)
         room = min(stage.share or 1, 1 - start)
-        steps = history.steps - history.stage_start[0]
-        if not steps:  # however small the budget, no network is left untrained
+        taken = history.steps - history.stage_start[0]
+        if not taken:  # however small the budget, no network is left untrained
             return 0
-        return max(steps / stage.most_steps, (now - start) / room) if room > 0 else 1
+        return max(taken / stage.most_steps, (now - start) / room) if room > 0 else 1
 
     def _validate(self, objective: Objective) -> float:
         """The loss on held-out graphs, with the same batches and noise every time."""
@@ -177,16 +164,18 @@ class Trainer:
         if not math.isfinite(value := float(loss)):
             raise ReproError(
                 f"{what} is {value} at step {self.history.steps:,}. Any checkpoint from before that is intact. "
-                "Train a new run with another seed or, in Python, with a lower learning_rate in `settings`."
+                "Train a new run with another seed, or a lower learning_rate (--set, or `settings` in Python)."
             )
         return value
 
     def _save(self, optimiser: Optimiser) -> None:
         # A finite loss can have a gradient that is not, which only the next step's loss would show.
         self._finite(torch.cat([tensor.flatten() for tensor in optimiser.average]).abs().max(), "A weight")
-        if self.checkpoint:
-            tensors = self.model.state_dict(prefix="model.") | optimiser.state() | {"random": torch.get_rng_state()}
-            checkpoints.write(self.checkpoint, tensors, self.history)
+        if self.checkpoint and self.team.leads:
+            checkpoints.write(self.checkpoint, self._state(optimiser) | {"random": torch.get_rng_state()}, self.history)
+
+    def _state(self, optimiser: Optimiser) -> dict[str, Tensor]:
+        return self.model.state_dict(prefix="model.") | optimiser.state()
 
     def _restore(self, optimiser: Optimiser) -> None:
         if self.saved:

@@ -57,7 +57,13 @@ class Optimiser:
         self.blend.fill_(min(1, 20 / (step + 20)))  # averages about the last twentieth of the steps
 
     def step(self, loss: Tensor) -> None:
-        grads = list(torch.autograd.grad(loss, self.parameters, materialize_grads=True))
+        self.apply(self.gradients(loss))
+
+    def gradients(self, loss: Tensor) -> list[Tensor]:
+        return list(torch.autograd.grad(loss, self.parameters, materialize_grads=True))
+
+    def apply(self, grads: list[Tensor]) -> None:
+        """Clip the gradients to a norm of 1, in place, and update the weights and their average."""
         with torch.no_grad():
             grads = [grad.contiguous() for grad in grads]
             torch._foreach_mul_(grads, 1 / torch.nn.utils.get_total_norm(grads).clamp(min=1))

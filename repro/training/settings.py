@@ -19,7 +19,7 @@ class BaseSettings:
         for one in fields(self):
             object.__setattr__(self, one.name, _checked(one, getattr(self, one.name)))
 
-    def but(self, **changes: Any) -> Self:
+    def but(self, /, **changes: Any) -> Self:
         """A copy with some values changed, as read from JSON or typed by a user."""
         for name in changes:
             require_known("setting", name, [one.name for one in fields(self)])

@@ -9,7 +9,7 @@ from torch import nn
 from repro.errors import ReproError
 from repro.training import checkpoints, interrupts, loop
 from repro.training.loop import Budget, Trainer
-from repro.training.optimiser import orthogonalise
+from repro.training.optimiser import Optimiser, orthogonalise
 from repro.training.stage import Objective, Stage
 
 
@@ -91,6 +91,33 @@ def test_ctrl_c_saves_the_step_that_it_falls_in(tmp_path, ctrl_c, stop):
     assert checkpoints.read(tmp_path / "checkpoint")[1].steps == stop
     resumed, _ = regression(Budget(steps=40), tmp_path / "checkpoint")
     torch.testing.assert_close(resumed.state_dict(), regression(Budget(steps=40))[0].state_dict(), atol=0, rtol=0)
+
+
+def test_chunks_that_sigterm_ends_add_up_to_one_run_with_one_schedule(tmp_path, monkeypatch, request):
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as the command line does
+    request.addfinalizer(lambda: signal.signal(signal.SIGTERM, before))
+    now, rates, schedule = [0.0], [], Optimiser.schedule
+    monkeypatch.setattr(loop.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(Optimiser, "schedule", lambda self, *at: schedule(self, *at) or rates.append(float(self.rate)))
+
+    def chunk(limit, checkpoint):
+        now[0] += 1_000  # in the queue
+        deadline = now[0] + limit
+
+        def a_second_passes(loss):
+            now[0] += torch.is_grad_enabled()
+            if now[0] == deadline:
+                signal.raise_signal(signal.SIGTERM)
+            return loss
+
+        return regression(Budget(minutes=1), checkpoint, a_second_passes)
+
+    for _ in range(3):
+        with pytest.raises(KeyboardInterrupt):
+            chunk(17, tmp_path / "checkpoint")
+    (chunked, history), (whole, expected) = chunk(17, tmp_path / "checkpoint"), chunk(100, None)
+    assert rates[:60] == rates[60:] and (history.seconds, history.budgets) == (60, expected.budgets)
+    torch.testing.assert_close(chunked.state_dict(), whole.state_dict(), atol=0, rtol=0)
 
 
 def test_a_second_ctrl_c_does_not_wait_but_an_echo_of_the_first_does(monkeypatch, ctrl_c):
