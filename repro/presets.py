@@ -49,14 +49,16 @@ _PAPER: Row = (
 
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
-    "sbm": dict(noise_shape=(0.7, 0.6), emphasis=0.0, step_shape=(0.8, 0.9), steps=200, eta=0.6),
+    "sbm": dict(
+        features="communities", noise_shape=(0.7, 0.6), emphasis=0.0, step_shape=(0.8, 0.9), steps=200, eta=0.6
+    ),
     "tree": dict(settle=0.9985),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
 }
 _TUNED: dict[tuple[str, str], Row] = {
-    ("cpu", "sbm"): dict(layers=8, pair_layers=3, node_width=48, batch_nodes=512, minutes=26),
+    ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=45),
     ("cpu", "planar"): dict(minutes=58),
-    ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=128, minutes=4),
+    ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=12),
     ("cpu", "qm9"): dict(steps=76, step_shape=(1, 2.6), eta=0.03, minutes=50),
     ("cpu", "qm9h"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=25),

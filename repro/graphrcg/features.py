@@ -6,12 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from repro.graphrcg import digress, resistance
+from repro.graphrcg import communities, digress, resistance
 from repro.graphrcg.pairs import Layout, pair_slot
 
 _WALKS = 6
 _DIFFUSIONS = (4, 8, 16, 64)
 _PAIR_FEATURES = (_WALKS - 1) + 3 + len(_DIFFUSIONS) + 2
+_CORRELATION = (_WALKS - 1) + 3 + _DIFFUSIONS.index(16)  # the pair feature that communities start from
 
 
 class Features(NamedTuple):
@@ -27,6 +28,7 @@ def widths(kind: str, edge_classes: int) -> tuple[int, int, int]:
     return {
         "walks": (nodes, _PAIR_FEATURES, 0),
         "resistance": (nodes + resistance.NODE_FEATURES, _PAIR_FEATURES + resistance.PAIR_FEATURES, 0),
+        "communities": (nodes + communities.NODE_FEATURES, _PAIR_FEATURES + communities.PAIR_FEATURES, 0),
         "digress": (digress.NODE_FEATURES, 0, digress.GRAPH_FEATURES),
         "none": (0, 0, 0),
     }[kind]
@@ -34,14 +36,18 @@ def widths(kind: str, edge_classes: int) -> tuple[int, int, int]:
 
 @torch.no_grad()
 def describe(kind: str, X: Tensor, E: Tensor, layout: Layout) -> Features:
-    """Walks, with resistances or without, or DiGress's features, or none, of one-hot graphs with no edge on the diagonal or in the padding."""
+    """Walks, alone or with resistances or communities; or DiGress's features; or none.
+
+    The graphs are one-hot, with no edge on the diagonal or in the padding.
+    """
     bonds = layout.unfold(E[1:])  # the adjacency matrix of each edge class
     A = bonds.sum(0)
     nodes, pairs, graph = A[..., :0], E[:0], A[:, 0, :0]
-    if kind in ("walks", "resistance"):
+    if kind in ("walks", "resistance", "communities"):
         nodes, pairs = _walks(A, bonds, layout)
-    if kind == "resistance":
-        more = resistance.features(A, layout)
+    if kind in ("resistance", "communities"):
+        sparse = kind == "resistance"
+        more = resistance.features(A, layout) if sparse else communities.features(A, pairs[_CORRELATION], layout)
         nodes, pairs = torch.cat([nodes, more[0]], -1), torch.cat([pairs, more[1]])
     elif kind == "digress":
         nodes, graph = digress.features(X, bonds, layout)

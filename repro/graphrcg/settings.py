@@ -13,7 +13,7 @@ SAMPLER_SETTINGS = ("steps", "step_shape", "eta", "settle", "release", "gradient
 class Settings(BaseSettings):
     # The denoiser
     network: Literal["fast", "transformer"] = "fast"  # ours, or the paper's
-    features: Literal["walks", "resistance", "digress", "none"] = "walks"  # see `features.describe`
+    features: Literal["walks", "resistance", "communities", "digress", "none"] = "walks"  # see `features.describe`
     layers: int = 8
     pair_layers: int = 8  # at most how many of the fast network's layers, evenly spread, also update the pairs
     node_width: int = 64

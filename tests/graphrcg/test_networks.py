@@ -19,7 +19,9 @@ from repro.training import devices
 
 CPU = torch.device("cpu")
 each_network = pytest.mark.parametrize(
-    "model", [{}, dict(features="resistance"), dict(network="transformer", features="none")], indirect=True
+    "model",
+    [{}, dict(features="resistance"), dict(features="communities"), dict(network="transformer", features="none")],
+    indirect=True,
 )
 
 
@@ -130,3 +132,15 @@ def test_padded_sizes_waste_as_little_as_brute_force(seed):
 
     best = min(cost([*lower, sizes.max()]) for lower in itertools.combinations(range(1, sizes.max()), 2))
     assert cost(padded_sizes(sizes, 3)) == best
+
+
+def test_community_features_count_planted_blocks_whatever_the_padding():
+    blocks = [20, 30, 40]
+    graph = nx.empty_graph(90)
+    graph.add_edges_from(nx.random_partition_graph(blocks, 0.4, 0.005, seed=0).edges)
+    found = []
+    for both in (batch(data.encode([graph])), batch(data.encode([graph, nx.path_graph(100)]))):
+        edges = one_hot(both.edges, 2) * both.layout.edge_mask
+        found.append(describe("communities", one_hot(both.nodes, 1), edges, both.layout).nodes[0, :90, -5])
+    assert (found[0] + 3).exp().tolist() == pytest.approx([size for size in blocks for _ in range(size)], abs=2.5)
+    torch.testing.assert_close(*found, atol=1e-3, rtol=0)
