@@ -17,6 +17,7 @@ parts:
       - file: notebooks/table4
       - file: notebooks/table5
       - file: notebooks/table6
+      - file: notebooks/conditioning
       - file: notebooks/figure4
       - file: notebooks/figure5
       - file: notebooks/figure6

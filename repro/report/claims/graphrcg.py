@@ -1,6 +1,6 @@
 """GraphRCG's claims. Each data set is judged by one score: the one that its ablations are meant to move."""
 
-from repro.experiments.ablations import TABLE_4, TABLE_6_EGO, TABLE_6_PLANAR
+from repro.experiments.ablations import CONDITIONING, TABLE_4, TABLE_6_EGO, TABLE_6_PLANAR
 from repro.report.claims import printed, probed
 from repro.report.claims.variants import better
 from repro.report.claims.verdicts import Check, Claim
@@ -33,6 +33,14 @@ def _representation() -> list[Claim]:
             "Section 1",
             "table4",
             [_stabler("full", "none")],
+        ),
+        *(
+            Claim(text, "Section 1", "conditioning", [better(CONDITIONING, first, second, "fcd")])
+            for text, first, second in (
+                ("A small representation brings molecules closer to real ones.", "full", "none"),
+                ("A rich representation brings molecules closer to real ones.", "rich", "none"),
+                ("A rich representation helps when sampling takes few steps.", "rich_few", "none_few"),
+            )
         ),
         Claim(
             "The alignment loss of Eq. 3 is enough to train the encoder.",
