@@ -23,9 +23,11 @@ from repro.progress import without_warnings
 from repro.training import devices, launch
 
 _JOINING = timedelta(minutes=5)
-_PATIENCE = timedelta(
-    hours=6
-)  # the leader may be writing millions of molecules. A process that ends is missed at once.
+_PATIENCE = timedelta(hours=6)  # the leader may be writing millions of molecules
+
+# By PyTorch's default group, which a script may replace, and the type of device. They outlast a `together` block:
+# an open connection shows at once that a process has ended, where a new group would wait for it with all its patience.
+_groups: dict[tuple[Any, str], Any] = {}
 
 T = TypeVar("T")
 
@@ -35,7 +37,6 @@ class Team:
 
     def __init__(self, rank: int = 0, size: int = 1) -> None:
         self.rank, self.size, self.leads = rank, size, rank == 0
-        self._groups: dict[str, Any] = {}  # by the type of device
         self._broken = False
 
     def most(self, value: float) -> float:
@@ -107,16 +108,16 @@ class Team:
         return bytes(buffer)
 
     def _call(self, collective: Callable[..., Any], tensor: Tensor, **options: Any) -> None:
-        kind = tensor.device.type
         try:
             if not dist.is_initialized():  # a script may have done so for its own ends
                 dist.init_process_group("gloo", timeout=_JOINING)
                 atexit.register(lambda: dist.is_initialized() and dist.destroy_process_group())
-            if kind not in self._groups:
-                self._groups[kind] = dist.new_group(backend="nccl" if tensor.is_cuda else "gloo", timeout=_PATIENCE)
-            collective(tensor, group=self._groups[kind], **options)
+            if (key := (dist.group.WORLD, tensor.device.type)) not in _groups:
+                _groups[key] = dist.new_group(backend="nccl" if tensor.is_cuda else "gloo", timeout=_PATIENCE)
+            collective(tensor, group=_groups[key], **options)
         except RuntimeError as error:
             self._broken = True
+            _disconnect()
             raise ReproError(
                 f"Process {self.rank} cannot reach the others. One may have been stopped, or may not have made the "
                 f"same call. PyTorch says: {error}"
@@ -143,6 +144,14 @@ def together() -> Iterator[Team]:
             team._meet(failure=str(error) if ours else f"Process {team.rank} failed: {error!r}")
         except ReproError as shared:
             raise (shared if ours else error) from None
-    finally:
-        while team._groups:
-            dist.destroy_process_group(team._groups.popitem()[1])
+    except BaseException:  # Ctrl-C may have cut a call short, which leaves the processes out of step
+        _disconnect()
+        raise
+
+
+@atexit.register
+def _disconnect() -> None:
+    while _groups:
+        (world, _), group = _groups.popitem()
+        if world is dist.group.WORLD:
+            dist.destroy_process_group(group)

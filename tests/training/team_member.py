@@ -103,6 +103,8 @@ CASES = {
     "finished run": lambda: train("mine.g6", ("run", "never")[launch.rank()]),
     "one draws": lambda: launch.rank() or len(repro.load("run").sample(3)),
 } | {name: partial(write, name, *draw) for name, draw in DRAWS.items()}
+# Last, since the second process ends meanwhile.
+CASES["one writes"] = lambda: launch.rank() or write("never.g6", "run", dict(n=1))
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -134,9 +134,8 @@ def test_an_error_in_either_process_gives_both_one_message(results, folder, case
 
 def test_a_bug_stays_what_it_is_and_the_other_process_hears_of_it(results):
     first, second = results["bug"]
-    assert first.startswith("ReproError: Process 1 failed: ZeroDivisionError") and second.startswith(
-        "ZeroDivisionError"
-    )
+    assert first.startswith("ReproError: Process 1 failed: ZeroDivisionError")
+    assert second.startswith("ZeroDivisionError")
 
 
 def test_two_processes_go_on_with_the_run_of_one_and_both_get_the_model(results, folder):
@@ -160,6 +159,10 @@ def test_two_processes_write_the_samples_of_one(results, folder, monkeypatch, tm
 
 def test_one_process_can_sample_by_itself(results):
     assert results["one draws"][0] == 3
+
+
+def test_a_process_that_writes_by_itself_does_not_wait_for_one_that_has_ended(results, folder):
+    assert "cannot reach the others" in results["one writes"][0] and not (folder / "never.g6").exists()
 
 
 def test_the_commands_train_stop_resume_alone_and_sample(tmp_path, monkeypatch):
