@@ -35,15 +35,18 @@ def read(path: Path | str) -> Items:
     return list(stream(path))
 
 
-def stream(path: Path | str) -> Iterator[Any]:
-    """What `read` gives, one at a time, so that the graphs need not all be in memory."""
+def stream(path: Path | str, vocabulary: Vocabulary | None = None) -> Iterator[Any]:
+    """What `read` gives, one at a time, so that the graphs need not all be in memory.
+
+    The `vocabulary` of the model that they are for tells whether their nodes' labels are names or categories.
+    """
     path = Path(path)
     items = _folder(path) if path.is_dir() else _file(path, _extension(path, READABLE, "read"))
     first = next(items, None)
     if first is None:
         raise ReproError(f"{path} holds no graphs.")
     items = chain([first], items)
-    for count, item in enumerate(items if isinstance(first, str) else node_names.settled(items), 1):
+    for count, item in enumerate(items if isinstance(first, str) else node_names.settled(items, vocabulary), 1):
         require_count(path, count)
         yield item
 

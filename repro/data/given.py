@@ -34,7 +34,7 @@ def as_items(given: Given) -> Items:
 
 def as_graphset(given: Given, vocabulary: Vocabulary | None = None) -> GraphSet:
     """The same, packed for a model, in its `vocabulary` if it has one. Only one graph at a time is unpacked."""
-    items = _stream(given)
+    items = _stream(given, vocabulary)
     first = next(items)
     kind, items = "molecule" if isinstance(first, str) else "graph", chain([first], items)
     if vocabulary and vocabulary.kind != kind:
@@ -46,9 +46,9 @@ def as_graphset(given: Given, vocabulary: Vocabulary | None = None) -> GraphSet:
     return molecule_graphs.encode(list(items), vocabulary)
 
 
-def _stream(given: Given) -> Iterator[Any]:
+def _stream(given: Given, vocabulary: Vocabulary | None = None) -> Iterator[Any]:
     if isinstance(given, str | PathLike):
-        return files.stream(Path(given))
+        return files.stream(Path(given), vocabulary)
     if _is(given, "pandas", "DataFrame"):
         raise ReproError('Pass a column of the DataFrame, such as table["smiles"], or save an edge table as .csv.')
     if isinstance(given, nx.Graph) or not isinstance(given, Iterable):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from repro import data
 from repro.data import files
+from repro.data.given import as_graphset
 from repro.data.graphset import Vocabulary
 from repro.errors import ReproError
 
@@ -126,6 +127,26 @@ def test_a_gml_label_is_a_name_unless_one_repeats_within_a_graph(tmp_path, caplo
 
     assert read("CO", "CCN") == Vocabulary(nodes=("C", "N", "O")) and not caplog.text
     assert read("CO", "CN") == Vocabulary() and "'name' never repeats" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("known", "labels", "expected"),
+    [
+        (("C", "N", "O"), "OC", [2, 0]),
+        (("", "C", "O"), "OC", [2, 1]),
+        (("", "C", "O"), "ab", [0, 0]),
+        (("",), "OC", [0, 0]),
+        (("C", "N", "O"), "CS", "unknown label 'S'"),
+    ],
+)
+def test_a_model_tells_whether_the_labels_of_a_small_gml_graph_are_its_categories(tmp_path, known, labels, expected):
+    nodes = " ".join(f'node [ id {i} label "{one}" ]' for i, one in enumerate(labels))
+    (path := tmp_path / "scaffold.gml").write_text(f"graph [ {nodes} edge [ source 0 target 1 ] ]")
+    if isinstance(expected, str):
+        with pytest.raises(ReproError, match=expected):
+            as_graphset(path, Vocabulary(nodes=known))
+    else:
+        assert as_graphset(path, Vocabulary(nodes=known)).nodes.tolist() == expected
 
 
 NODES = '<node id="a"/><node id="b"/>'

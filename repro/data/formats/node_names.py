@@ -1,6 +1,7 @@
 """In GML, and in GraphML from drawing programs, a node's "label" is mostly its name and only sometimes a category.
 
 One graph cannot tell which, as a small one may use each category once, so the graphs of a file are judged together.
+A model that they are read for knows its own categories, and has the last word.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,6 +10,8 @@ from itertools import chain
 import networkx as nx
 
 from repro.data.formats.schema import Schema
+from repro.data.graphset import Vocabulary
+from repro.data.labels import records
 from repro.data.simple import LABEL, Record, node_labels
 
 _MARK = {"labels": "categories"}  # the attribute by which a graph settles the matter
@@ -30,15 +33,19 @@ def doubted(graph: nx.Graph, evidence: int) -> nx.Graph:
     return graph
 
 
-def settled(graphs: Iterable[nx.Graph]) -> Iterator[nx.Graph]:
-    """Unless a label repeats within one of the first graphs, labels in doubt move to the attribute "name"."""
+def settled(graphs: Iterable[nx.Graph], vocabulary: Vocabulary | None = None) -> Iterator[nx.Graph]:
+    """Unless a label repeats within one of the first graphs, labels in doubt move to the attribute "name".
+
+    They also stay if the `vocabulary` has all of a graph's labels, or has no class for a node without one.
+    """
+    known = {record.get(LABEL, "") for record in records(vocabulary or Vocabulary())[0]}
     graphs, first, size, names = iter(graphs), [], 0, False
     for graph in graphs:
         first.append(graph)
         if _DOUBT not in graph.graph or size > _LOOKAHEAD:
             break
         labels = list(filter(None, node_labels(graph)))
-        if len(set(labels)) < len(labels):
+        if len(set(labels)) < len(labels) or "" not in known or (labels and known.issuperset(labels)):
             names = False
             break
         names |= len(labels) >= graph.graph[_DOUBT]
