@@ -15,7 +15,7 @@ from repro.runs import Run
 from repro.storage import cache_folder
 from repro.training import devices
 
-_NO_EFFECT = ("report/**/*.py", "cli.py", "experiments/published*.py")  # on any run's results
+_NO_EFFECT = ("report/**/*.py", "cli/*.py", "experiments/published*.py")  # on any run's results
 
 
 def trained(job: jobs.Job) -> Run:
