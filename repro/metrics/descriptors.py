@@ -54,27 +54,43 @@ def _describe(graph: nx.Graph, metrics: Collection[str]) -> dict[str, NDArray]:
     i, j = np.concatenate([edges, edges[:, ::-1]]).T
     degree = np.bincount(i, minlength=n)
     vectors = {"degree": _normalise(np.bincount(degree))}
+    adjacency = np.zeros((n, n), np.float32)  # its products are small whole numbers, and so exact
+    adjacency[i, j] = 1
 
     if "clustering" in metrics or "orbit" in metrics:
-        adjacency = np.zeros((n, n), np.float32)  # its products are small whole numbers, and so exact
-        adjacency[i, j] = 1
         walks = adjacency @ adjacency.T
         # Many coefficients lie on a bin's edge, so each must come from one division in double precision.
         clustering = np.bincount(i, walks[i, j], n) / np.maximum(degree * (degree - 1), 1)
         vectors["clustering"] = _normalise(_histograms(clustering[None], _CLUSTERING_BINS))
-        vectors["orbit"] = mean_orbit_counts(adjacency, edges, walks)
+        vectors["orbit"] = mean_orbit_counts(edges, walks)
 
     if "spectral" in metrics or "wavelet" in metrics:
-        laplacian = np.diag(np.sign(degree).astype(float))  # D^-½ (D - A) D^-½, with a zero row for an isolated node
-        laplacian[i, j] = -1 / np.sqrt(degree[i] * degree[j])
+        laplacian, twins = _merged_laplacian(adjacency, degree, i, j)
+        own = laplacian.diagonal()  # the eigenvalue of any vector that sums to 0 over one class of twins
         if "wavelet" in metrics:
             spectrum, modes = np.linalg.eigh(laplacian)
-            vectors["wavelet"] = _normalise(_histograms(_filters(spectrum) ** 2 @ (modes**2).T, _WAVELET_BINS))
+            energy = (_filters(spectrum) ** 2 @ (modes**2).T + _filters(own) ** 2 * (twins - 1)) / twins
+            vectors["wavelet"] = _normalise(_histograms(energy.repeat(twins, axis=1), _WAVELET_BINS))
         else:
             spectrum = np.linalg.eigvalsh(laplacian)
+        spectrum = np.concatenate([spectrum, own.repeat(twins - 1)])
         # Unclipped, a bipartite graph's eigenvalue 2 would fall in or out of the last bin by rounding.
         vectors["spectral"] = _normalise(_histograms(spectrum.clip(0, 2)[None], _SPECTRAL_BINS) / n)
     return vectors
+
+
+def _merged_laplacian(adjacency: NDArray, degree: NDArray, i: NDArray, j: NDArray) -> tuple[NDArray, NDArray]:
+    """D^-½ (D - A) D^-½ on the vectors that are equal on twins, and the size of each class of twins.
+
+    Twins have the same neighbours, as the leaves of one hub do. Eigenvalues cost n³, so merging them pays.
+    An isolated node has a zero row.
+    """
+    rows = np.packbits(adjacency > 0, axis=1)
+    keys = rows.view(f"V{rows.shape[1]}")[:, 0]
+    _, first, member, twins = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    laplacian, a, b = np.diag(np.sign(degree[first]).astype(float)), member[i], member[j]
+    laplacian[a, b] = -np.sqrt(twins[a] * twins[b] / (degree[i] * degree[j]))
+    return laplacian, twins
 
 
 def _filters(spectrum: NDArray) -> NDArray:

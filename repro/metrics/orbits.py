@@ -28,8 +28,8 @@ ORBITS = (
 _CHUNK = 4096  # edges at a time, which bounds the memory that a dense graph takes
 
 
-def mean_orbit_counts(adjacency: NDArray[np.float32], edges: NDArray[np.int64], walks: NDArray[np.float32]) -> NDArray:
-    """The 15 means, from the adjacency matrix A, its edges (i, j) with i < j, and `walks` = A².
+def mean_orbit_counts(edges: NDArray[np.int64], walks: NDArray[np.float32]) -> NDArray:
+    """The 15 means, from the edges (i, j) with i < j, and `walks` = A², the square of the adjacency matrix.
 
     With degrees d and t = A²[i, j] triangles on an edge, the copies that need not be induced number
 
@@ -45,7 +45,7 @@ def mean_orbit_counts(adjacency: NDArray[np.float32], edges: NDArray[np.int64], 
     cycles = (int(np.einsum("ij,ij->", walks, walks, dtype=np.float64)) - d @ d - 2 * wedges) // 8
 
     triangle = t.sum() // 3
-    clique = _cliques(adjacency, edges[t >= 2])
+    clique = _cliques(edges[t >= 2])
     diamond = t @ (t - 1) // 2 - 6 * clique
     cycle = cycles - diamond - 3 * clique
     paw = t @ (d[i] + d[j] - 4) // 2 - 4 * diamond - 12 * clique
@@ -53,19 +53,21 @@ def mean_orbit_counts(adjacency: NDArray[np.float32], edges: NDArray[np.int64], 
     path = (d[i] - 1) @ (d[j] - 1) - 3 * triangle - 2 * paw - 4 * cycle - 6 * diamond - 12 * clique
     induced = {"edge": len(edges), "wedge": wedges - 3 * triangle, "triangle": triangle, "path": path, "star": star}
     induced |= {"cycle": cycle, "paw": paw, "diamond": diamond, "clique": clique}
-    return np.array([induced[graphlet] * nodes for graphlet, nodes in ORBITS]) / len(adjacency)
+    return np.array([induced[graphlet] * nodes for graphlet, nodes in ORBITS]) / len(walks)
 
 
-def _cliques(adjacency: NDArray[np.float32], edges: NDArray[np.int64]) -> int:
+def _cliques(edges: NDArray[np.int64]) -> int:
     """Count 4-cliques i < j < k < l, as the edges (k, l) among the later common neighbours of each edge (i, j).
 
     `edges` must hold every edge that lies in two triangles, as those of a 4-clique do.
     """
-    nodes, ends = np.unique(edges, return_inverse=True)
-    later = np.triu(adjacency[nodes][:, nodes])
+    used = np.bincount(edges.ravel()) > 0
+    ends = (used.cumsum() - 1)[edges]  # numbered anew, in the same order
+    later = np.zeros((used.sum(),) * 2, np.float32)
+    later[ends[:, 0], ends[:, 1]] = 1
     count = 0
     for start in range(0, len(edges), _CHUNK):
-        i, j = ends.reshape(-1, 2)[start : start + _CHUNK].T
+        i, j = ends[start : start + _CHUNK].T
         common = later[i] * later[j]
         common = common[common.sum(axis=1) >= 2]
         count += int((common @ later * common).sum(dtype=np.float64))

@@ -92,6 +92,15 @@ def test_histograms_match_networkx():
             assert matrix[0] == pytest.approx(expected[metric] / len(graph), abs=1e-5)
 
 
+@pytest.mark.parametrize("graph", [nx.star_graph(9), nx.complete_multipartite_graph(2, 3, 4), nx.balanced_tree(3, 2)])
+def test_merging_twins_changes_neither_spectrum_nor_wavelets(graph, monkeypatch):
+    graph = nx.disjoint_union(graph, nx.empty_graph(3))
+    merged = describe([graph]).vectors
+    whole = nx.normalized_laplacian_matrix(graph).toarray(), np.ones(len(graph), int)
+    monkeypatch.setattr("repro.metrics.descriptors._merged_laplacian", lambda *given: whole)
+    assert all(np.array_equal(merged[name], vector) for name, vector in describe([graph]).vectors.items())
+
+
 def test_mmd_matches_its_definition():
     rng = np.random.default_rng(0)
     x, y = rng.random((200, 3)), rng.random((70, 2))
