@@ -112,7 +112,7 @@ def _against_minutes(benchmark: str, found: Sequence[Point]) -> bytes:
         for source, hardware, spent, scores in found:
             if score in scores:
                 edge, face = _FILLS[source]
-                style = dict(marker=_marker(hardware), linestyle="", color=edge, markerfacecolor=face)
+                style: dict = dict(marker=_marker(hardware), linestyle="", color=edge, markerfacecolor=face)
                 axes.plot(spent, scores[score] * _percent(score), label=f"{source}, {hardware}", **style)
         axes.set_xlim(min(1, *(point.minutes / 2 for point in found)), 10_000)
         _bounded(axes, score)
@@ -136,7 +136,7 @@ def _validation(found: Sequence[Run]) -> bytes:
     for run in found:
         curve = [point for point in run.info["curves"] if point["stage"] == "denoiser" and "validation" in point]
         hardware = run.info["hardware"]
-        style = dict(marker=_marker(hardware), markersize=3, color=_BLUE if "CPU" in hardware else INK)
+        style: dict = dict(marker=_marker(hardware), markersize=3, color=_BLUE if "CPU" in hardware else INK)
         axes.plot(*([point[key] for point in curve] for key in ("minutes", "validation")), label=hardware, **style)
     _logarithmic(axes, "Training minutes")
     axes.set(ylabel="Held-out loss", xlim=(min(0.1, axes.get_xlim()[0]), max(100, axes.get_xlim()[1])))

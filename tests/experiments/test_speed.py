@@ -169,7 +169,7 @@ def test_drawn_steps_are_scored_by_the_protocol(tmp_path, monkeypatch):
     dataset = replace(whole, train=whole.train[:4], test=whole.test[:2])
     monkeypatch.setattr(data, "load", lambda name: dataset)
     steps.draw(tmp_path / "drawn", "cpu", clock.CPU, counts={"planar": 2}, steps=(2, 3))
-    records.keep(tmp_path / "steps", lambda: steps.score(tmp_path / "drawn"))
+    studies.keep(tmp_path / "steps", lambda: steps.score(tmp_path / "drawn"))
     monkeypatch.setattr(runs, "RECORDED", tmp_path)
     rows = studies.recorded(records.STEPS)["planar"]["rows"]
     drawn = data.decode(data.GraphSet.open(tmp_path / "drawn/planar-3.safetensors"))

@@ -47,7 +47,7 @@ def run(device: torch.device, *, quick: bool = False, seed: int = 0) -> Result:
 def summary(comparisons: Comparisons, hardware: str) -> Result:
     """A comparison is on its benchmark's `data` and on this `hardware`, unless it names others."""
     keys = sorted(comparisons, key=lambda key: _WORK.index(key.split("_")[0]))
-    found = {key: {"data": key.split("_")[1], "hardware": hardware} | comparisons[key] for key in keys}
+    found: Comparisons = {key: {"data": key.split("_")[1], "hardware": hardware} | comparisons[key] for key in keys}
     speedup = {key: one["baseline"] and one["ours"]["rate"] / one["baseline"]["rate"] for key, one in found.items()}
     notes = list(dict.fromkeys(_notes(found)))
     return {"speedup": speedup, "hardware": hardware, "torch": torch.__version__, "notes": notes, "comparisons": found}

@@ -1,6 +1,5 @@
 """The speed page's part of the catalogue. `studies.recorded` reads each record."""
 
-import json
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +12,6 @@ from repro.errors import ReproError, require_known
 from repro.experiments import studies
 from repro.experiments.speed import bench, sizes, steps
 from repro.experiments.studies import Result
-from repro.storage import new_folder
 from repro.training import devices
 
 SPEEDS = ("speed", "speed-gpu")  # the folders of the records made on a CPU and on a GPU
@@ -24,14 +22,6 @@ _DEVICES = {"quick": "cpu", "cpu": "cpu", "gpu": "cuda"}
 def timed(preset: str, seed: int = 0) -> Result:
     """`repro bench` on the preset's device, in its short form under `quick`."""
     return bench.run(_device(preset), quick=preset == "quick", seed=seed)
-
-
-def keep(out: Path, measure: Callable[[], Result]) -> Result:
-    """Store a measurement in the new folder `out`."""
-    with new_folder(out) as scratch:
-        result = measure()
-        (scratch / studies.RESULT).write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
-    return result
 
 
 def _device(preset: str) -> torch.device:
@@ -55,7 +45,7 @@ def _steps(preset: str, seed: int) -> Result:
 def _record(measure: Callable[[str, int], Result], out: Path, preset: str, minutes: float | None, seed: int) -> Result:
     if minutes is not None:
         raise ReproError("This is a measurement of a fixed size, so it takes no minutes.")
-    return keep(out, partial(measure, preset, seed))
+    return studies.keep(out, partial(measure, preset, seed))
 
 
 RECORDERS = {SPEEDS[0]: partial(_record, _speed), STEPS: partial(_record, _steps)}

@@ -4,11 +4,12 @@ That package needs ORCA, which is under the GPL, so it is the extra `bench` and 
 """
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
-from pkgutil import resolve_name
 from typing import Any
 
 import networkx as nx
+import torch
 
 from repro.data.dataset import Dataset
 from repro.experiments.speed import clock
@@ -25,7 +26,11 @@ def ours(samples: Graphs, reference: Graphs) -> dict[str, float]:
 
 
 def theirs(samples: Graphs, reference: Graphs) -> dict[str, float]:
-    found = resolve_name("polygraph.metrics:GaussianTVMMD2Benchmark")(reference).compute(samples)
+    # Its numba ignores OMP_NUM_THREADS, and passes its own number of threads on to PyTorch.
+    threads, numba = torch.get_num_threads(), import_module("numba")
+    numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+    found = import_module("polygraph.metrics").GaussianTVMMD2Benchmark(reference).compute(samples)
+    torch.set_num_threads(threads)
     return {name: abs(float(found[name])) for name in MMDS}  # the kernel is indefinite, and the protocol drops the sign
 
 

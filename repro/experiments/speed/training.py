@@ -13,8 +13,9 @@ from repro.experiments.speed.effort import Effort, best
 from repro.graphrcg.model import GraphRCG
 from repro.graphrcg.objective import stages
 from repro.graphrcg.settings import Settings
-from repro.training import devices
+from repro.training import steps
 from repro.training.optimiser import Optimiser
+from repro.training.team import Team
 
 
 def settings_of(preset: str, benchmark: str, graphs: GraphSet) -> Settings:
@@ -34,11 +35,11 @@ def stepper(graphs: GraphSet, settings: Settings, device: torch.device) -> tuple
     model = GraphRCG(graphs.vocabulary, int(graphs.sizes.max()), settings.but(buckets=1))
     *_, stage = stages(model.requires_grad_(False).to(device), graphs, None)
     stage.module.requires_grad_(True)
-    optimiser, (loss,), (steps_an_epoch,) = Optimiser(stage), stage.objective.losses, stage.objective.weights
-    steps: list[Callable[[], None]] = [lambda: optimiser.step(loss())]
-    (update,) = devices.captured(steps) if device.type == "cuda" else steps
+    optimiser, total, (steps_an_epoch,) = Optimiser(stage), torch.zeros((), device=device), stage.objective.weights
+    (update,) = steps.prepared(optimiser, total, Team(), replayed=device.type == "cuda" and stage.replayable)
 
     def step() -> None:
+        total.zero_()  # which also keeps it alive, as a CUDA graph does not
         optimiser.schedule(0, 0.0)
         update()
 
