@@ -101,10 +101,8 @@ class Cascades:
         return (self.parents[start : start + n] for start, n in zip(self.users.starts, self.sizes, strict=True))
 
     def select(self, chosen: ArrayLike) -> Self:
-        rows = self.users.rows(chosen)
-        delays = None if self.delays is None else self.delays[rows]
-        labels = None if self.labels is None else self.labels[np.asarray(chosen, np.int64)]
-        return type(self)(self.users.select(chosen), self.parents[rows], delays, labels)
+        rows, labels = self.users.rows(chosen), _at(self.labels, np.asarray(chosen, np.int64))
+        return type(self)(self.users.select(chosen), self.parents[rows], _at(self.delays, rows), labels)
 
     def up_to(self, size: int) -> Self:
         """The cascades of at most `size` users."""
@@ -115,8 +113,7 @@ class Cascades:
         place = np.empty_like(order)
         place[order] = self.users.places
         parents = np.where(self.parents < 0, -1, place[self.parent_rows])[order]
-        delays = None if self.delays is None else self.delays[order]
-        return type(self)(self.users.reordered(order), parents, delays, self.labels)
+        return type(self)(self.users.reordered(order), parents, _at(self.delays, order), self.labels)
 
     def parents_first(self) -> Self:
         """The same cascades, where a user who was before an ancestor has moved to just after it."""

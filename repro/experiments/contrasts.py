@@ -14,7 +14,7 @@ from repro.experiments.scoring import Scores
 from repro.experiments.studies import Result
 
 SHARES = ("vun", "valid", "connected", "unique", "novel", "atom_stable", "mol_stable")
-_Z = 1.96
+Z = 1.96  # standard errors on either side of a 95% interval
 
 
 class Estimate(NamedTuple):
@@ -95,9 +95,14 @@ def paired(first: ArrayLike, second: ArrayLike) -> Estimate:
 
 def wilson(share: float, count: int) -> tuple[float, float]:
     """The 95% Wilson interval of a share of `count` trials."""
-    pull = _Z**2 / count
+    pull = Z**2 / count
     centre, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return max(0.0, (centre - half) / (1 + pull)), min(1.0, (centre + half) / (1 + pull))
+
+
+def of_trials(share: float, count: int, over: str = "samples") -> Estimate:
+    """A share of `count` trials, with Wilson's interval."""
+    return Estimate(share, *wilson(share, count), over)
 
 
 def denominator(scores: Scores, score: str, kind: str) -> int:

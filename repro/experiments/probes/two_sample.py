@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import pdist, squareform
 
-from repro.experiments.contrasts import Estimate
+from repro.experiments.contrasts import Estimate, Z
 
-_Z = 1.96
 _PERMUTATIONS = 1_999
 
 
@@ -39,5 +38,5 @@ def chance_below(x: ArrayLike, y: ArrayLike) -> Estimate:
 
 
 def _normal(value: float, *influences: NDArray) -> Estimate:
-    reach = _Z * np.sqrt(sum(one.var(ddof=1) / len(one) for one in influences))
+    reach = Z * np.sqrt(sum(one.var(ddof=1) / len(one) for one in influences))
     return Estimate(float(value), float(value - reach), float(value + reach), "samples")

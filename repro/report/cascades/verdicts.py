@@ -11,7 +11,7 @@ from repro.report.benchmarks import BENCHMARKS
 from repro.report.markup import Html, block, tag
 from repro.report.studies import on_stand_in
 
-_CLAIMED_RATIO = 1 - 0.156
+CLAIMED_RATIO = 1 - 0.156  # of PDDM's mean MMD to the best baseline's
 
 
 def verdict(sentences: Callable[[Result], Iterable[str]], recorded: Result | None, build: Result) -> Html:
@@ -46,7 +46,7 @@ def comparison(result: Result) -> Iterator[str]:
     for name in ("pddm", "paper"):
         ratio = contrast(result, name, best, "mmd", ratio=True)
         lead = side(ratio, 1, "It is better", "It is worse", "The seeds do not tell the two apart")
-        claim = side(ratio, _CLAIMED_RATIO, "exceeded", "not reached", "within the interval")
+        claim = side(ratio, CLAIMED_RATIO, "exceeded", "not reached", "within the interval")
         yield f"{VARIANTS[name].title}: {_times(ratio)} that MMD. {lead}, and the claimed 15.6% is {claim}."
     real, spread = (result["real"][part]["mmd"] for part in ("mean", "spread"))
     yield (

@@ -8,11 +8,10 @@ from repro.localisation.experiment import NETWORKS
 from repro.localisation.simulators import SIMULATORS
 from repro.pddm.forward import Schedule
 from repro.report.benchmarks import BENCHMARKS
-from repro.report.cascades.verdicts import best_baseline
+from repro.report.cascades.verdicts import CLAIMED_RATIO, best_baseline
 from repro.report.claims.variants import better, budget, evidence
 from repro.report.claims.verdicts import Check, Claim, average, point
 
-_REDUCTION = 0.156
 _DIVERSE = -0.05  # five points below real cascades
 _FADED, _USERS = 0.05, 100
 _SETTINGS = {"paper": "the paper's setting", "hard": "our hard setting"}
@@ -25,12 +24,7 @@ def claims() -> list[Claim]:
     return [
         Claim("Its MMD is 15.6% below the best baseline's.", "Table 2", "pddm_table2", [_lead("pddm")]),
         Claim("So it is with the paper's own settings.", "Table 2", "pddm_table2", [_lead("paper")]),
-        Claim(
-            "Its samples are diverse.",
-            "Table 3",
-            "pddm_table3",
-            [_diverse(name) for name in COMPARISONS],
-        ),
+        Claim("Its samples are diverse.", "Table 3", "pddm_table3", [_diverse(name) for name in COMPARISONS]),
         *_augmentation(),
         *_ablations(),
         Claim("The forward process ends at the prior, in one step for each user.", "Theorem 1", "../pddm", [faded]),
@@ -40,13 +34,13 @@ def claims() -> list[Claim]:
 def _lead(variant: str) -> Check:
     results = [result for study in COMPARISONS.values() if (result := evidence(study.name))]
     titles = " and ".join(BENCHMARKS[name].title for name in COMPARISONS)
-    what, bar = f"Mean MMD over the best baseline's, averaged over {titles}", 1 - _REDUCTION
+    what = f"Mean MMD over the best baseline's, averaged over {titles}"
     if len(results) < len(COMPARISONS):
-        return Check(what, None, "below", bar)
+        return Check(what, None, "below", CLAIMED_RATIO)
     rivals = [(result, best_baseline(result)) for result in results]
     ratios = [contrast(result, variant, rival, "mmd", ratio=True) for result, rival in rivals]
     spent = "; ".join(f"against {BASELINES[rival]}, {budget(result, variant, rival)}" for result, rival in rivals)
-    return Check(what, average(ratios), "below", bar, spent)
+    return Check(what, average(ratios), "below", CLAIMED_RATIO, spent)
 
 
 def _diverse(benchmark: str) -> Check:

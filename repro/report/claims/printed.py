@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from repro.experiments import records, studies
-from repro.experiments.contrasts import Estimate, wilson
+from repro.experiments import records
+from repro.experiments.contrasts import Estimate, of_trials
 from repro.experiments.probes.floors import METRICS
 from repro.experiments.published import printed
 from repro.experiments.studies import Result
 from repro.report import rows
 from repro.report.benchmarks import BENCHMARKS
+from repro.report.claims.probed import probe
 from repro.report.claims.verdicts import Check, average, point
 from repro.runs import Run
 
@@ -37,7 +38,7 @@ def lowest_fcd(benchmark: str, rival: str) -> Check:
 
 def highest_validity(benchmark: str, rival: str) -> Check:
     run = _latest(benchmark)
-    estimate = _share(run.info["scores"]["mean"]["valid"], run.info["scores"]["samples"], "samples") if run else None
+    estimate = of_trials(run.info["scores"]["mean"]["valid"], run.info["scores"]["samples"]) if run else None
     what = f"Our validity, against {rival}'s, the highest that is printed for another method"
     return Check(what, estimate, "above", printed(benchmark, rival)["valid"] / 100, _budget(run), "%", refutes=False)
 
@@ -53,32 +54,24 @@ def paper_scores(benchmark: str) -> NDArray:
 
 def plausible(benchmark: str) -> Check:
     """A row's mean rank among the draws is compared with each draw's own, so the four columns need no correction."""
-    floors, estimate, budget = _floors(benchmark), None, ""
+    floors, estimate, budget = probe("floors", benchmark), None, ""
     if floors:
         own, paper = (as_good(floors, one).mean(-1) for one in (np.array(floors["draws"]), paper_scores(benchmark)))
-        estimate = _share(float((own <= paper).mean()), len(own), "draws")
+        estimate = of_trials(float((own <= paper).mean()), len(own), "draws")
         budget = f"{len(own)} draws of {floors['test']} training graphs"
     what = f"{BENCHMARKS[benchmark].title}: draws of real graphs that rank as well as the printed row"
     return Check(what, estimate, "above", _RARE, budget, "%")
 
 
 def untruncated(benchmark: str) -> Check:
-    floors, figure, estimate, budget = (
-        _floors(benchmark),
-        printed(benchmark, "Whole training set")["spectral"],
-        None,
-        "",
-    )
+    floors, estimate, budget = probe("floors", benchmark), None, ""
+    figure = printed(benchmark, "Whole training set")["spectral"]
     if floors:
         whole, first = (floors[name][METRICS.index("spectral")] for name in ("whole", "truncated"))
         estimate = point(abs(whole - figure))
         budget = f"all {floors['train']} graphs score {whole:.4f}, and the first {floors['test']} score {first:.4f}"
     what = f"{BENCHMARKS[benchmark].title}: the gap from the printed {figure} to the whole split's score"
     return Check(what, estimate, "below", 0.0001, budget)  # one unit of the last printed digit
-
-
-def _floors(benchmark: str) -> Result | None:
-    return (studies.recorded("floors") or {}).get(benchmark)
 
 
 def _latest(benchmark: str) -> Run | None:
@@ -88,10 +81,6 @@ def _latest(benchmark: str) -> Run | None:
 
 def _budget(run: Run | None) -> str:
     return f"1 seed of {' on '.join(rows.cost(run))}, {run.info['scores']['samples']:,} samples" if run else ""
-
-
-def _share(share: float, count: int, over: str) -> Estimate:
-    return Estimate(share, *wilson(share, count), over)
 
 
 def _over_draws(mean: float, spread: float, count: int) -> Estimate:

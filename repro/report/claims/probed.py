@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from repro.experiments import studies
-from repro.experiments.contrasts import Estimate, over_seeds, wilson
+from repro.experiments.contrasts import Estimate, of_trials, over_seeds
 from repro.experiments.probes.two_sample import chance_below
 from repro.experiments.studies import Result
 from repro.report import rows
@@ -18,7 +18,7 @@ _FEW, _MOSTLY = 0.05, 0.5
 
 
 def survives_noise() -> Check:
-    found, estimate, budget = _probe("collapse", "qm9"), None, ""
+    found, estimate, budget = probe("collapse", "qm9"), None, ""
     if found:
         estimate = over_seeds(found["printed"])
         budget = f"{len(found['printed'])} seeds of {found['steps']} steps"
@@ -27,17 +27,17 @@ def survives_noise() -> Check:
 
 
 def aligned(benchmark: str) -> Check:
-    found = _probe("figure5", benchmark)
+    found = probe("figure5", benchmark)
     estimate = Estimate(*found["tests"][0]["energy"]) if found else None
     what = f"{BENCHMARKS[benchmark].title}: energy distance from generated to training representations"
     return Check(what, estimate, "below", _ALIGNED, model_cost(found))
 
 
 def blends_valid() -> Check:
-    found, estimate = _probe("figure4", "planar"), None
+    found, estimate = probe("figure4", "planar"), None
     if found:
         valid = np.array(found["valid"][1:-1])  # the ratios share their noise, so only the repeats count as trials
-        estimate = Estimate(valid.mean(), *wilson(valid.mean(), valid.shape[1]), "samples")
+        estimate = of_trials(valid.mean(), valid.shape[1])
     return Check("Planar: valid graphs between the two ends", estimate, "above", _MOSTLY, model_cost(found), "%")
 
 
@@ -53,7 +53,7 @@ def halves(table: ArrayLike) -> list[Estimate]:
 
 def moves(benchmark: str) -> list[Check]:
     """That the blends' edge counts lie strictly between those of the two ends."""
-    found, title = _probe("figure4", benchmark), BENCHMARKS[benchmark].title
+    found, title = probe("figure4", benchmark), BENCHMARKS[benchmark].title
     estimates = halves(found["edges"]) if found else [None, None]
     legs = "from the first end to the blends", "from the blends to the second end"
     return [
@@ -63,16 +63,16 @@ def moves(benchmark: str) -> list[Check]:
 
 
 def not_copied(benchmark: str) -> Check:
-    found, estimate = _probe("memorisation", benchmark), None
+    found, estimate = probe("memorisation", benchmark), None
     if found:
         near = np.array(found["distances"]["samples"]) <= np.median(found["distances"]["near copies"])
-        estimate = Estimate(near.mean(), *wilson(near.mean(), len(near)), "samples")
+        estimate = of_trials(near.mean(), len(near))
     what = f"{BENCHMARKS[benchmark].title}: samples as near a training graph as the median near copy is"
     return Check(what, estimate, "below", _FEW, model_cost(found), "%")
 
 
 def not_nearer(benchmark: str) -> Check:
-    found = _probe("memorisation", benchmark)
+    found = probe("memorisation", benchmark)
     estimate = chance_below(found["distances"]["samples"], found["distances"]["held out"]) if found else None
     what = f"{BENCHMARKS[benchmark].title}: chance that a sample is nearer the training graphs than a held-out one is"
     return Check(what, estimate, "below", _COPIED, model_cost(found), "%")
@@ -82,5 +82,6 @@ def model_cost(found: Result | None) -> str:
     return f"1 seed of {rows.duration(found['model']['minutes'])} on {found['model']['hardware']}" if found else ""
 
 
-def _probe(name: str, benchmark: str) -> Result | None:
+def probe(name: str, benchmark: str) -> Result | None:
+    """What a recorded probe found on one benchmark."""
     return (studies.recorded(name) or {}).get(benchmark)
