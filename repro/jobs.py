@@ -22,7 +22,8 @@ from repro.networks import GRAPHRCG
 from repro.runs import CHECKPOINT, FORMAT, INFO, SAMPLES, SCORED, WEIGHTS, Run
 from repro.storage import sweep
 from repro.training import devices
-from repro.training.loop import Budget, Trainer
+from repro.training.budget import Budget
+from repro.training.loop import Trainer
 from repro.training.settings import BaseSettings
 from repro.training.team import ALONE, Team
 

@@ -10,6 +10,7 @@ NODES = 64  # of a Planar or Tree graph
 BLOCKS = range(2, 6)
 BLOCK_SIZES = range(20, 41)
 P_INSIDE, P_BETWEEN = 0.3, 0.005
+_PAPERS = 900  # in the citation network
 
 
 def planar(rng: np.random.Generator) -> nx.Graph:
@@ -37,13 +38,13 @@ def tree(rng: np.random.Generator) -> nx.Graph:
     return nx.from_prufer_sequence(rng.integers(NODES, size=NODES - 2).tolist())
 
 
-def citations(rng: np.random.Generator, papers: int = 900) -> nx.Graph:
+def citations(rng: np.random.Generator) -> nx.Graph:
     """A toy citation network: each paper cites an earlier one, and some of that one's neighbours.
 
     Copying neighbours gives the hubs and triangles of a real network, with about Citeseer's mean degree.
     """
     graph = nx.empty_graph(1)
-    for paper in range(1, papers):
+    for paper in range(1, _PAPERS):
         cited = int(rng.integers(paper))
         copied = rng.permutation(list(graph[cited]))[: rng.poisson(0.9)].tolist()
         graph.add_edges_from((paper, other) for other in [cited, *copied])

@@ -18,6 +18,8 @@ from repro.experiments import samples, scoring, store
 from repro.runs import Run
 from repro.storage import new_folder
 
+_PROFILED = 2_000  # molecules on each side whose properties are worked out
+
 
 def recorded(benchmark: str) -> list[Run]:
     """The package's full runs on a benchmark, `cpu` before `gpu`."""
@@ -65,11 +67,11 @@ def record(benchmark: str, out: Path, preset: str, minutes: float | None = None,
     return Run.open(out)
 
 
-def _property_histograms(real: Items, drawn: Items, most: int = 2_000) -> dict[str, Any]:
+def _property_histograms(real: Items, drawn: Items) -> dict[str, Any]:
     """For each property, the bins' edges and the share of real and of valid generated molecules in each."""
     from repro.metrics.molecules import properties
 
-    tables = {"real": properties(real[:: max(1, len(real) // most)]), "generated": properties(drawn[:most])}
+    tables = {"real": properties(real[:: max(1, len(real) // _PROFILED)]), "generated": properties(drawn[:_PROFILED])}
     found = {}
     for name in tables["real"]:
         both = np.concatenate([table[name].to_numpy(float) for table in tables.values()])

@@ -15,8 +15,9 @@ from repro.localisation.gcnsi import GCNSI
 from repro.localisation.observations import SETTINGS, View, observe, usable, view
 from repro.localisation.tgasi import TGASI
 from repro.localisation.times import with_borrowed_times
+from repro.training.budget import Budget
 from repro.training.devices import MAX_SEED, seeded
-from repro.training.loop import Budget, Trainer
+from repro.training.loop import Trainer
 from repro.training.stage import Objective, Stage
 
 NETWORKS: dict[str, type[GCNSI | TGASI]] = {"GCNSI": GCNSI, "TGASI": TGASI}

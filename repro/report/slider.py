@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from repro.report.markup import Html, tag
 from repro.report.style import Card, cards
 
+_MILLISECONDS = 5_000  # that it takes to play
 _SHOW = "[...this.parentNode.previousSibling.children].forEach((frame, k) => { frame.hidden = k != this.value; })"
 _PLAY = """
 const range = this.nextSibling;
@@ -19,10 +20,10 @@ this.timer = setInterval(() => {
 """
 
 
-def slider(frames: Sequence[Card], label: str, seconds: float = 5) -> Html:
-    """It opens on the first frame, and takes so many seconds to play."""
+def slider(frames: Sequence[Card], label: str) -> Html:
+    """It opens on the first frame."""
     shown = (tag("div", cards([frame]), **({"hidden": ""} if k else {})) for k, frame in enumerate(frames))
-    pause = round(1_000 * seconds / len(frames))
+    pause = round(_MILLISECONDS / len(frames))
     look = "width:5em;border:1px solid gray;border-radius:4px;background:none;color:inherit"
     play = tag("button", "Play", type="button", value=pause, onclick=_PLAY, style=look)
     scale = dict(type="range", min=0, max=len(frames) - 1, value=0, autocomplete="off")

@@ -11,7 +11,8 @@ from repro.graphrcg.model import GraphRCG
 from repro.graphrcg.objective import encode_all, stages
 from repro.graphrcg.settings import Settings
 from repro.training import devices
-from repro.training.loop import Budget, Trainer
+from repro.training.budget import Budget
+from repro.training.loop import Trainer
 
 _STEPS, _SEEDS = 600, 3
 _SHOWN = 1_000
