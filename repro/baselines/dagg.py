@@ -65,9 +65,8 @@ class DAGG(base.Baseline):
         keys, queries = self._point(tokens, scaled_dot_product_attention(q, k, v, is_causal=True))
         (steps, weights), (count, n) = trees.steps(), trees.parents.shape
         seen_from = torch.searchsorted(steps, torch.arange(n), right=True)
-        edges = torch.zeros(count, (len(steps) + 1) * n).scatter_add_(
-            1, seen_from * n + trees.parents, trees.is_child.float()
-        )
+        edges = torch.zeros(count, (len(steps) + 1) * n)
+        edges.scatter_add_(1, seen_from * n + trees.parents, trees.is_child.float())
         degrees = edges.view(count, -1, n)[:, :-1].cumsum(1)
         log_chances = self._log_chances(keys, queries[:, steps - 1], degrees, steps)
         return (log_chances.gather(2, trees.parents[:, steps, None])[..., 0] * weights).sum(1)

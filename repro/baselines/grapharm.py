@@ -70,6 +70,5 @@ class GraphARM(base.Baseline):
         for i in range(2, int(trees.sizes.max())):
             going = trees.present[:, i]
             sizes = trees.sizes[going]
-            trees.parents[going, i] = draw_from(
-                self.chances(trees.parents[going, :i], torch.full_like(sizes, i), sizes)
-            )
+            chances = self.chances(trees.parents[going, :i], torch.full_like(sizes, i), sizes)
+            trees.parents[going, i] = draw_from(chances)

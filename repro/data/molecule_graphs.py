@@ -39,9 +39,8 @@ def encode(smiles: Sequence[str], vocabulary: Vocabulary | None = None, *, hydro
     ('C', 'N+', 'O-', 'O')
     """
     hydrogens = "H" in vocabulary.nodes if vocabulary else hydrogens
-    for number, one in enumerate(
-        smiles, 1
-    ):  # Only a long string can be too large, and that shows before the real work.
+    # Only a long string can be too large, and that shows before the real work.
+    for number, one in enumerate(smiles, 1):
         if MAX_NODES < len(one) <= MAX_LENGTH and (mol := as_written(one)):
             require_trainable(f"Molecule {number}", max(mol.GetNumHeavyAtoms(), 1))
     # A large set takes minutes, which resuming a run should not spend again.

@@ -46,9 +46,8 @@ def _shared(optimiser: Optimiser, total: Tensor, team: Team, prepare: Callable[[
         optimiser.apply(grads)
         total.add_(flat[-1])
 
-    *backwards, ready_update = prepare(
-        [*(partial(backward, loss) for loss in optimiser.stage.objective.losses), update]
-    )
+    losses = optimiser.stage.objective.losses
+    *backwards, ready_update = prepare([*(partial(backward, loss) for loss in losses), update])
     team.average(flat)  # NCCL connects on first use, which is not training
 
     def step(ready_backward: Step) -> None:

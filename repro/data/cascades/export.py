@@ -35,9 +35,8 @@ def to_frame(cascades: Cascades) -> pd.DataFrame:
 def to_networkx(cascades: Cascades) -> list[nx.DiGraph]:
     """A graph's attributes are "cascade" and "label", and its nodes' are the delay and the profile."""
     frame = to_frame(cascades)
-    rows = iter(
-        frame.drop(columns=[name for name in ("delay_s", "label") if frame[name].isna().all()]).to_dict("records")
-    )
+    empty = [name for name in ("delay_s", "label") if frame[name].isna().all()]
+    rows = iter(frame.drop(columns=empty).to_dict("records"))
     graphs = []
     for size in cascades.sizes:
         graph = nx.DiGraph()

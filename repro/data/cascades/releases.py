@@ -63,9 +63,8 @@ def twitter(files: Iterable[File], name: str) -> Trees:
             if file.name.endswith(f"/{name}/label.txt"):
                 labels = {source: label for label, source in re.findall(r"([\w-]+):(\d+)", file.read().decode())}
             elif source := re.search(rf"/{name}/tree/(\d+)\.txt$", file.name):
-                posts = sorted(
-                    map(_edge, file.read().decode().strip().splitlines()), key=lambda p: p.parent is not None
-                )
+                lines = file.read().decode().strip().splitlines()
+                posts = sorted(map(_edge, lines), key=lambda post: post.parent is not None)
                 if posts[0].parent is not None:
                     raise ValueError("it has no line for the source")
                 trees[source[1]] = user_tree(posts)

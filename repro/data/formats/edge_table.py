@@ -24,17 +24,8 @@ GRAPHS = (
     *("network", "network_id", "network_name", "sample", "sample_id", "g"),
 )
 
-_EMPTY = (
-    "",
-    "NA",
-    "N/A",
-    "#N/A",
-    "NaN",
-    "nan",
-    "NULL",
-    "null",
-    "None",
-)  # how programs spell an empty cell among numbers
+# How programs spell an empty cell among numbers.
+_EMPTY = ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None")
 _END = re.compile(r"(?i)(?:(source|src|from)|target|dst|tgt|to)[ _.-](.+)")  # a column about an edge's end
 
 log = logging.getLogger("repro")

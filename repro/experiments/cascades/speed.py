@@ -23,9 +23,8 @@ def measure(seed: int = 0, trained: int = 100, generated: int = 5_000) -> Result
     from repro.pddm.model import PDDM
 
     cpu = devices.choose("cpu")
-    users = Users(
-        PROFILE, np.array([generated]), np.random.default_rng(seed).lognormal(3, 2, (generated, len(PROFILE)))
-    )
+    profiles = np.random.default_rng(seed).lognormal(3, 2, (generated, len(PROFILE)))
+    users = Users(PROFILE, np.array([generated]), profiles)
     with devices.seeded(seed, cpu):
         model, began = PDDM(PROFILE, PDDM.Settings()), time.process_time()
         model.generate(users)

@@ -123,6 +123,7 @@ class Report:
         if self.comparison.kind != "graph":
             return
         sides = self.comparison.samples, self.comparison.reference
+        head, kinds = [("Samples", ""), ("Reference", "")], [pictures.GENERATED, pictures.REAL]
         owners = ("Nodes", node_records), ("Edges", edge_records)
         for (owner, records), names in zip(owners, categories([*sides[0], *sides[1]]), strict=True):
             for name in names:
@@ -130,15 +131,9 @@ class Report:
                     Counter(str(one.get(name, "")) for graph in side for one in records(graph)) for side in sides
                 ]
                 both = tallies[0] + tallies[1]
-                lines = [
-                    (
-                        (value or "(none)", ""),
-                        [(f"{tally[value] / max(tally.total(), 1):.1%}", "") for tally in tallies],
-                    )
-                    for value, _ in both.most_common(_MOST_LABELS)
-                ]
+                commonest = [value for value, _ in both.most_common(_MOST_LABELS)]
+                lines = [((value or "(none)", ""), [_share(tally, value) for tally in tallies]) for value in commonest]
                 title = f"{owner} by {name}" + f": the commonest of {len(both):,}" * (len(both) > _MOST_LABELS)
-                head, kinds = [("Samples", ""), ("Reference", "")], [pictures.GENERATED, pictures.REAL]
                 yield _table(head, kinds, lines, corner=title)
 
 
@@ -147,6 +142,10 @@ Text = tuple[str, str]  # a line, and a quiet second one
 
 def _counts(scored: float, against: float) -> Text:
     return f"{scored:,.0f} vs {against:,.0f}", ""
+
+
+def _share(tally: Counter[str], value: str) -> Text:
+    return f"{tally[value] / max(tally.total(), 1):.1%}", ""
 
 
 def _figure(scores: dict[str, float], name: str) -> Text:
