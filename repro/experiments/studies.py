@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from repro import api, data, presets, runs
 from repro.data.dataset import Dataset
+from repro.errors import ReproError
 from repro.experiments import samples, scoring, store
 from repro.presets import Row
 from repro.storage import atomic, new_folder
@@ -70,6 +71,13 @@ def keep(out: Path, measure: Callable[[], Result]) -> Result:
     """Record any other measurement in the new folder `out`, which is checked before the work begins."""
     with new_folder(out) as scratch:
         return _saved(measure(), scratch)
+
+
+def fixed(measure: Callable[[str, int], Result], out: Path, preset: str, minutes: float | None, seed: int) -> Result:
+    """`keep` as a recorder of the catalogue, for a measurement that takes only the preset and the seed."""
+    if minutes is not None:
+        raise ReproError("This is a measurement of a fixed size, so it takes no minutes.")
+    return keep(out, lambda: measure(preset, seed))
 
 
 def _saved(result: Result, folder: Path) -> Result:

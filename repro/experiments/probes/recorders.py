@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from repro.errors import ReproError
 from repro.experiments import studies
 from repro.experiments.probes import collapse, embedding, families, floors, interpolation, memorisation, steering
 from repro.experiments.studies import Result
@@ -21,11 +19,9 @@ PROBES: dict[str, tuple[Callable[[str, str, int], Result], tuple[str, ...]]] = {
 }
 
 
-def record(name: str, out: Path, preset: str, minutes: float | None, seed: int) -> Result:
-    if minutes is not None:
-        raise ReproError(f"{name} is a measurement of a fixed size, so it takes no minutes.")
+def _probe(name: str, preset: str, seed: int) -> Result:
     measure, benchmarks = PROBES[name]
-    return studies.keep(out, lambda: {benchmark: measure(benchmark, preset, seed) for benchmark in benchmarks})
+    return {benchmark: measure(benchmark, preset, seed) for benchmark in benchmarks}
 
 
-RECORDERS = {name: partial(record, name) for name in PROBES}
+RECORDERS = {name: partial(studies.fixed, partial(_probe, name)) for name in PROBES}

@@ -1,14 +1,13 @@
 """The speed page's part of the catalogue. `studies.recorded` reads each record."""
 
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import torch
 
 from repro import data
-from repro.errors import ReproError, require_known
+from repro.errors import require_known
 from repro.experiments import studies
 from repro.experiments.speed import bench, sizes, steps
 from repro.experiments.studies import Result
@@ -42,10 +41,4 @@ def _steps(preset: str, seed: int) -> Result:
         return steps.score(Path(scratch))
 
 
-def _record(measure: Callable[[str, int], Result], out: Path, preset: str, minutes: float | None, seed: int) -> Result:
-    if minutes is not None:
-        raise ReproError("This is a measurement of a fixed size, so it takes no minutes.")
-    return studies.keep(out, partial(measure, preset, seed))
-
-
-RECORDERS = {SPEEDS[0]: partial(_record, _speed), STEPS: partial(_record, _steps)}
+RECORDERS = {SPEEDS[0]: partial(studies.fixed, _speed), STEPS: partial(studies.fixed, _steps)}
