@@ -9,7 +9,7 @@ from repro.data.cascadeset import Cascades
 from repro.data.graphset import GraphSet
 from repro.errors import ReproError, require_known
 from repro.jobs import Job
-from repro.training.loop import Budget
+from repro.training.budget import Budget
 
 PRESETS = ("quick", "cpu", "gpu", "paper")
 

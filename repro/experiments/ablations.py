@@ -5,7 +5,7 @@ A third study asks whether it helps at all. Samples take fewer steps than a reco
 
 from dataclasses import replace
 
-from repro.data.dataset import Items
+from repro.data.dataset import Dataset, Items
 from repro.experiments import code_sources
 from repro.experiments.scoring import Scorer
 from repro.experiments.studies import Study, Variant
@@ -22,6 +22,11 @@ class Stability(Scorer):
         valid = molecules.canonical(samples)
         unique = {"unique": len(set(valid)) / len(valid)} if valid else {}
         return {"valid": len(valid) / len(samples)} | unique | molecules.stability(samples)
+
+
+def _on_validation(dataset: Dataset) -> Dataset:
+    """For a study that chooses a default."""
+    return replace(dataset, test=dataset.val)
 
 
 _FULL = Variant("GraphRCG in full", seeds=3)
@@ -73,24 +78,21 @@ TABLE_6_PLANAR = replace(
 )
 
 _FEW, _RICH = dict(steps=12), dict(code_size=32)
-CONDITIONING = Study(
-    "conditioning",
-    "qm9",
-    {
+CONDITIONING = replace(  # of Table 4, so that the two share their runs
+    TABLE_4,
+    name="conditioning",
+    variants={
         "none": _NONE,
         "full": replace(_FULL, title="4 dimensions"),
         "throughout": Variant("4 dimensions, guiding to the end", sampler=dict(release=1.0), seeds=3),
-        "rich": Variant("32 dimensions", _RICH, seeds=3),
+        "rich": Variant("32 dimensions", _RICH),
         "none_few": replace(_NONE, title="No representation, 12 steps", sampler=_FEW),
         "full_few": Variant("4 dimensions, 12 steps", sampler=_FEW, seeds=3),
-        "rich_few": Variant("32 dimensions, 12 steps", _RICH, _FEW, seeds=3),
+        "rich_few": Variant("32 dimensions, 12 steps", _RICH, _FEW),
     },
-    _MINUTES,
-    quick_steps=30,
-    count=5_000,
-    settings=dict(steps=64),
-    narrow=lambda dataset: replace(dataset, test=dataset.val),  # since it chooses a default
-    quick_settings=dict(steps=4),
+    count=1_200,
+    narrow=_on_validation,
+    scorer=Scorer,
 )
 
 STUDIES = {study.name: study for study in (TABLE_4, TABLE_6_EGO, TABLE_6_PLANAR, CONDITIONING)}

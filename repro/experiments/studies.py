@@ -117,7 +117,7 @@ def _run(study: Study, dataset: Dataset, preset: str, minutes: float | None, see
     for name, variant in study.variants.items():
         for one in range(seed, seed + (1 if preset == "quick" else variant.seeds)):
             run = trained(study, name, dataset, preset, minutes, one)
-            folder = run.folder / f"trial-{store.key(name, variant.sampler, count)}"
+            folder = run.folder / f"trial-{store.key(study.name, name, variant.sampler, count)}"
             trial = _trial(variant, run, scorer, count, folder)
             trials.append({"variant": name, **trial, "samples": f"{name}-{one}.{runs.SAMPLES[run.kind]}"})
             paths.append(folder / runs.SAMPLES[run.kind])

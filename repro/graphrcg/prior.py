@@ -62,9 +62,8 @@ class Prior(nn.Module):
         )
 
     def one_hot(self, graphs: Batch) -> tuple[Tensor, Tensor]:
-        return noise.one_hot(graphs.nodes, len(self.node_marginal)), noise.one_hot(
-            graphs.edges, len(self.edge_marginal)
-        )
+        nodes, edges = len(self.node_marginal), len(self.edge_marginal)
+        return noise.one_hot(graphs.nodes, nodes), noise.one_hot(graphs.edges, edges)
 
 
 def _shares(classes: np.ndarray, count: int) -> np.ndarray:
