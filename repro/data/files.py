@@ -54,7 +54,7 @@ def stream(path: Path | str, vocabulary: Vocabulary | None = None) -> Iterator[A
 def write(items: Iterable[Any], path: Path | str, vocabulary: Vocabulary | None = None) -> None:
     """Write networkx graphs or SMILES. The file or folder appears whole or not at all.
 
-    Given the `vocabulary` of the model that draws them, graphs are taken one at a time and not kept.
+    SMILES are taken one at a time and not kept. So are graphs, given the `vocabulary` of the model that draws them.
     """
     path, items = Path(path), iter(items)
     if (first := next(items, None)) is None:
@@ -64,7 +64,7 @@ def write(items: Iterable[Any], path: Path | str, vocabulary: Vocabulary | None 
         from repro.data.formats import molecule_files  # graphs must not need RDKit
 
         _check(path, "molecule", [])
-        molecule_files.write(list(items), path)
+        molecule_files.write(items, path)
         return
     graphs: Iterable[Any] = each_simple(items)
     if vocabulary:

@@ -155,3 +155,15 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(ReproError, match="No space"):
         write(["CCN"], tmp_path / "a.smi")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["CCO\n"]
+
+
+@pytest.mark.parametrize("name", ["a.smi", "a.csv", "a.sdf"])
+def test_draws_are_written_as_they_come_and_a_late_refusal_leaves_nothing(tmp_path, name):
+    def draws():
+        yield from ["CCO"] * 5_000
+        assert sum(path.stat().st_size for path in tmp_path.rglob("*") if path.is_file())
+        yield "C" * 10_001
+
+    with pytest.raises(ReproError, match="longer than"):
+        write(draws(), tmp_path / name)
+    assert not list(tmp_path.iterdir())

@@ -37,20 +37,16 @@ def read(path: Path | str) -> list[str]:
     return smiles
 
 
-def write(smiles: Sequence[str], path: Path | str) -> None:
-    """Write one record for each draw, or a picture of the first 100. The file appears whole or not at all."""
+def write(smiles: Iterable[str], path: Path | str) -> None:
+    """Write each draw as it comes, or a picture of the first 100. The file appears whole or not at all."""
     path = Path(path)
     picture = path.suffix.lower() == ".png"
     if not picture:
         require_known("molecule format", format_of(path), FORMATS)
-    if not len(smiles):
-        raise ReproError(f"There is nothing to write to {path}.")
-    draws = [one if spells_smiles(one) else NO_STRUCTURE for one in map(str.strip, smiles)]
-    if max(map(len, draws)) > MAX_LENGTH:
-        raise ReproError(f"Cannot write {path}: a SMILES is longer than {MAX_LENGTH:,} characters.")
+    draws = _draws(smiles, path)
     if picture:
         with writing(path, "wb") as file:
-            file.write(grid(draws))
+            file.write(grid(list(draws)))
     elif format_of(path) not in _WRITERS:
         table.write(path, ["smiles", "valid"], ([one, parse(one) is not None] for one in draws))
     else:
@@ -154,11 +150,21 @@ def _unchecked(smiles: str) -> Chem.Mol:
     return mol
 
 
-def _write_smi(smiles: Sequence[str], file: TextIO) -> None:
+def _draws(smiles: Iterable[str], path: Path) -> Iterator[str]:
+    draw = None
+    for one in map(str.strip, smiles):
+        if len(draw := one if spells_smiles(one) else NO_STRUCTURE) > MAX_LENGTH:
+            raise ReproError(f"Cannot write {path}: a SMILES is longer than {MAX_LENGTH:,} characters.")
+        yield draw
+    if draw is None:
+        raise ReproError(f"There is nothing to write to {path}.")
+
+
+def _write_smi(smiles: Iterable[str], file: TextIO) -> None:
     file.writelines(f"{one}\n" for one in smiles)
 
 
-def _write_sdf(smiles: Sequence[str], file: TextIO) -> None:
+def _write_sdf(smiles: Iterable[str], file: TextIO) -> None:
     for number, one in enumerate(smiles, 1):
         checked = parse(one)
         mol = _unchecked(one) if checked is None or _has_hydrogen_atoms(checked) else checked
