@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import wasserstein_distance
 
 from repro.data.cascadeset import Cascades, join
 from repro.data.forests import depths, subtree_sizes
@@ -33,6 +32,8 @@ def evaluate(samples: Cascades, reference: Cascades, train: Cascades | None = No
 
     A sample that is not a tree counts against "valid", "unique" and "novel", and has no part in the distances.
     """
+    from scipy.stats import wasserstein_distance  # slow to import, and sampling needs only `is_tree`
+
     valid = is_tree(samples)
     if not valid.any():
         raise ReproError("None of the samples is a tree." if len(samples) else "There are no samples to score.")

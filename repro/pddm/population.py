@@ -3,7 +3,6 @@
 import numpy as np
 import torch
 from scipy.special import ndtri
-from scipy.stats import rankdata
 from torch import Tensor, nn
 
 from repro.data.cascadeset import Cascades, Users
@@ -30,6 +29,8 @@ class Population(nn.Module):
         self.register_buffer("correlation", torch.eye(width).repeat(2, 1, 1))
 
     def fit(self, cascades: Cascades) -> None:
+        from scipy.stats import rankdata  # slow to import, and sampling has no use for it
+
         users = cascades.users
         logs = np.log1p(np.column_stack([users.sizes[users.member], users.profiles]), dtype=float)
         for k, chosen in enumerate([cascades.parents < 0, cascades.parents >= 0]):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,3 +43,8 @@ def test_a_model_with_a_cap_draws_synthetic_cascades_within_it():
     cap = int(np.median(REAL.sizes))
     model = repro.train(REAL, model="graphvae", steps=1, settings={"most_users": cap})
     assert model.sample(20, seed=0).sizes.max() <= cap
+
+
+def test_sampling_does_not_wait_for_scipy_stats():
+    script = "import sys, repro.pddm.population, repro.metrics.cascades; assert 'scipy.stats' not in sys.modules"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
