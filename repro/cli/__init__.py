@@ -3,6 +3,8 @@
 Each command imports what it needs when it runs, so that `--help` and refusals do not wait for PyTorch.
 """
 
+import atexit
+import gc
 import logging
 import signal
 import sys
@@ -49,6 +51,7 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.ERROR if launch.rank() else logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's stop saves and tidies up like Ctrl-C
+    atexit.register(gc.freeze)  # or Python searches all of PyTorch's objects for garbage on its way out
     try:
         with out_of_memory.explained():
             app()
