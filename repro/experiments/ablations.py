@@ -4,12 +4,16 @@ A third study asks whether it helps at all. Samples take fewer steps than a reco
 """
 
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from repro.data.dataset import Dataset, Items
 from repro.experiments import code_sources
-from repro.experiments.scoring import Scorer
+from repro.experiments.scoring import MOLECULE_DRAW, Scorer, Scores
 from repro.experiments.studies import Study, Variant
 
+DRAW = 20  # graphs
 _MINUTES = 10
 
 
@@ -22,6 +26,19 @@ class Stability(Scorer):
         valid = molecules.canonical(samples)
         unique = {"unique": len(set(valid)) / len(valid)} if valid else {}
         return {"valid": len(valid) / len(samples)} | unique | molecules.stability(samples)
+
+
+class SmallDraws(Scorer):
+    """MMDs of `DRAW` graphs at a time against the whole test split, so that few samples still give a spread."""
+
+    def score(self, samples: Any) -> Scores:
+        return super().score(samples) | {"draw": DRAW}
+
+    def real(self, count: int = MOLECULE_DRAW) -> Scores:
+        return super().real(count) | {"draw": DRAW}
+
+    def _mmds(self, described: Any, draws: np.ndarray) -> list[dict[str, float]]:
+        return super()._mmds(described, draws[:, : draws.shape[1] // DRAW * DRAW].reshape(-1, DRAW))
 
 
 def _on_validation(dataset: Dataset) -> Dataset:
@@ -65,16 +82,17 @@ TABLE_6_EGO = Study(
     },
     _MINUTES,
     quick_steps=12,
-    count=302,  # two draws of the protocol's size
-    settings=dict(steps=24),
+    count=5 * DRAW,
+    settings=dict(steps=18),
+    scorer=SmallDraws,
     quick_settings=dict(steps=3),
 )
 TABLE_6_PLANAR = replace(
     TABLE_6_EGO,
     name="table6-planar",
     benchmark="planar",
-    count=200,
-    settings=dict(steps=64, step_shape=(1, 3), settle=0.93),
+    count=4 * DRAW,
+    settings=dict(batch_nodes=192, steps=40, step_shape=(1, 3), settle=0.93),
 )
 
 _FEW, _RICH = dict(steps=12), dict(code_size=32)

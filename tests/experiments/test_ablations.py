@@ -8,6 +8,7 @@ from scipy.stats import kstest
 from repro import data, presets
 from repro.data.dataset import Dataset
 from repro.experiments import ablations, catalogue, code_sources, published, studies
+from repro.metrics import graphs
 
 # Two clusters, far apart, in which the representation gives away the size.
 SIZES = np.repeat([5, 9], [300, 100])
@@ -32,6 +33,14 @@ def test_stability_is_counted_by_hand():
     scorer = ablations.Stability(Dataset("qm9h", "qm9h", "molecule", [], [], [], hydrogens=True))
     found = scorer.score([water, water, methyl, impossible])["mean"]
     assert found == pytest.approx(dict(valid=3 / 4, unique=2 / 3, mol_stable=2 / 4, atom_stable=11 / 13))
+
+
+def test_small_draws_score_each_twenty_against_the_whole_test_split():
+    train, test, samples = ([nx.gnp_random_graph(8, 0.5, 100 * k + j) for j in range(45)] for k in range(3))
+    found = ablations.SmallDraws(Dataset("ego", "ego", "graph", train, [], test)).score(samples[:40])
+    each = [graphs.evaluate(samples[k : k + 20], test)["degree"] for k in (0, 20)]
+    assert (found["samples"], found["draw"]) == (40, 20)
+    assert (found["mean"]["degree"], found["spread"]["degree"]) == pytest.approx((np.mean(each), np.std(each, ddof=1)))
 
 
 @pytest.mark.parametrize("study", ablations.STUDIES.values(), ids=list(ablations.STUDIES))
