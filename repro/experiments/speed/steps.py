@@ -10,13 +10,13 @@ import torch
 from repro import data, runs
 from repro.data.graphset import GraphSet
 from repro.experiments.probes import subject
-from repro.experiments.scoring import MOLECULE_DRAW, Scorer
+from repro.experiments.scoring import Scorer
 from repro.experiments.studies import Result
 from repro.graphrcg import sampler
 from repro.training import devices
 
 STEPS = (8, 16, 32, 64, 128)
-COUNTS = {"planar": 200, "qm9": MOLECULE_DRAW}  # as for a recorded run
+COUNTS = {"planar": 80, "qm9": 2_000}  # fewer than a recorded run has, which raises the FCD
 _INDEX = "drawn.json"
 
 
