@@ -26,16 +26,18 @@ _FAMILIES: dict[str, Row] = {
     "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8, step_shape=(1, 3), eta=0.08, settle=0.99),
 }
 
-_GPU: Row = dict(node_width=64, compile=True, batch_nodes=4096, buckets=2, learning_rate=0.012, weight_decay=0.05)
+_GPU: Row = dict(
+    node_width=128, pair_width=32, compile=True, batch_nodes=2048, buckets=2, learning_rate=0.015, weight_decay=0.05
+)
 _NETWORKS: dict[tuple[str, str], Row] = {
     ("cpu", "small"): dict(layers=10, pair_layers=10, node_width=32, heads=2, triangles=12, batch_nodes=384),
     ("cpu", "sparse"): dict(node_width=32, heads=2, triangles=12, batch_nodes=384),
     ("cpu", "large"): dict(layers=6, pair_layers=2, pair_width=16, triangles=8, batch_nodes=400),
     ("cpu", "molecule"): dict(layers=6, pair_layers=6, node_width=96, triangles=4, batch_nodes=768),
-    ("gpu", "small"): _GPU | dict(layers=10, pair_layers=10, pair_width=32, triangles=16),
-    ("gpu", "sparse"): _GPU,
-    ("gpu", "large"): _GPU | dict(pair_layers=4, node_width=128, batch_nodes=3072, buckets=3),
-    ("gpu", "molecule"): _GPU | dict(node_width=128, pair_width=32, batch_nodes=8192),
+    ("gpu", "small"): _GPU | dict(triangles=16),
+    ("gpu", "sparse"): _GPU | dict(triangles=16),
+    ("gpu", "large"): _GPU | dict(pair_layers=4, buckets=3),
+    ("gpu", "molecule"): _GPU | dict(batch_nodes=4608),
 }
 _QUICK: Row = dict(layers=3, node_width=32, pair_width=8, heads=2, triangles=4, buckets=8, steps=16)
 
@@ -49,22 +51,19 @@ _PAPER: Row = (
 
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
-    "sbm": dict(
-        features="communities", noise_shape=(0.7, 0.6), emphasis=0.0, step_shape=(0.8, 0.9), steps=200, eta=0.6
-    ),
+    "sbm": dict(features="communities", noise_shape=(0.7, 0.6), emphasis=0.0)
+    | dict(step_shape=(0.8, 0.9), steps=200, eta=0.6),
     "tree": dict(settle=0.9985),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
 }
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=45),
-    ("cpu", "planar"): dict(minutes=58),
+    ("cpu", "planar"): dict(eta=0.22, minutes=58),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=12),
     ("cpu", "qm9"): dict(steps=76, step_shape=(1, 2.6), eta=0.03, minutes=50),
     ("cpu", "qm9h"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(node_width=64, pair_width=16, batch_nodes=640, eta=0.2, settle=1.0, minutes=36),
-    ("gpu", "sbm"): dict(node_width=64, batch_nodes=4096),
-    ("gpu", "qm9"): dict(buckets=1),
 }
 
 _BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}

@@ -1,4 +1,4 @@
-"""Soft communities and their sizes, which a network learns to count only slowly.
+"""Soft communities and their sizes, so that the network need not learn to count them.
 
 Two nodes start as members of one community if their long walks are correlated. Then each node votes: it joins the
 communities in which its neighbours are densest.
