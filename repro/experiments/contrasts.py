@@ -51,7 +51,8 @@ def contrast(result: Result, first: str, second: str, score: str, *, ratio: bool
     their runs. The value is nan if a trial lacks the score, or if a ratio divides by 0.
     """
     sides = scores_of(result, first), scores_of(result, second)
-    a, b = (_sample([one["mean"].get(score, math.nan) for one in side]) for side in sides)
+    kind = data.kind(result["benchmark"])
+    a, b = (_sample([one["mean"].get(score, math.nan) for one in side], chance(side, score, kind)) for side in sides)
     value = a.mean - b.mean if not ratio else a.mean / b.mean if b.mean else math.nan
     if not (value > 0 if ratio else math.isfinite(value)):
         return Estimate(value)
@@ -60,7 +61,7 @@ def contrast(result: Result, first: str, second: str, score: str, *, ratio: bool
     elif all(score in one["spread"] for (one,) in sides):
         a, b = (_Sample(s["mean"][score], s["spread"][score] ** 2, s["samples"] // s["draw"]) for (s,) in sides)
         over, reach = "draws", _between_means(a, b, ratio)
-    elif all(counts := [denominator(one, score, data.kind(result["benchmark"])) for (one,) in sides]):
+    elif all(counts := [denominator(one, score, kind) for (one,) in sides]):
         scale = math.log if ratio else float
         (a_low, a_high), (b_low, b_high) = (
             [abs(scale(end) - scale(x.mean)) for end in wilson(x.mean, count)] for x, count in zip((a, b), counts)
@@ -73,9 +74,15 @@ def contrast(result: Result, first: str, second: str, score: str, *, ratio: bool
     return Estimate(value, value - reach[0], value + reach[1], over)
 
 
-def over_seeds(values: Sequence[float]) -> Estimate:
+def chance(seeds: Sequence[Scores], score: str, kind: str) -> float:
+    """The variance that sampling alone gives a share. A few seeds can agree more closely than that, but only by luck."""
+    known = [(one["mean"][score], denominator(one, score, kind)) for one in seeds if score in one["mean"]]
+    return sum(share * (1 - share) / count for share, count in known if count) / len(seeds)
+
+
+def over_seeds(values: Sequence[float], least_variance: float = 0.0) -> Estimate:
     """The mean, with Student's interval if there are several values."""
-    mean, variance, size = _sample(values)
+    mean, variance, size = _sample(values, least_variance)
     if size < 2:
         return Estimate(mean)
     reach = _reach((variance / size, size - 1))
@@ -116,8 +123,9 @@ def denominator(scores: Scores, score: str, kind: str) -> int:
     return count
 
 
-def _sample(values: Sequence[float]) -> _Sample:
-    return _Sample(float(np.mean(values)), float(np.var(values, ddof=1)) if len(values) > 1 else 0.0, len(values))
+def _sample(values: Sequence[float], least_variance: float = 0.0) -> _Sample:
+    variance = max(float(np.var(values, ddof=1)), least_variance) if len(values) > 1 else 0.0
+    return _Sample(float(np.mean(values)), variance, len(values))
 
 
 def _between_means(a: _Sample, b: _Sample, ratio: bool) -> tuple[float, float]:

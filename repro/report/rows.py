@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from repro import data
-from repro.experiments.contrasts import SHARES, Estimate, denominator, over_seeds, wilson
+from repro.experiments.contrasts import SHARES, Estimate, chance, denominator, over_seeds, wilson
 from repro.experiments.published import PUBLISHED, Published, Source
 from repro.experiments.scoring import Scores
 from repro.report.benchmarks import LABELS
@@ -90,7 +90,7 @@ def score_cells(seeds: Sequence[Scores], benchmark: str) -> dict[str, Cell]:
     first = seeds[0]
     names = [name for name in LABELS if all(name in one["mean"] for one in seeds)]
     if len(seeds) > 1:
-        cells = {name: _over_seeds(name, [one["mean"][name] for one in seeds]) for name in names}
+        cells = {name: _over_seeds(name, seeds, data.kind(benchmark)) for name in names}
     else:
         cells = {name: _one_seed(name, first, data.kind(benchmark)) for name in names}
     count = first["samples"]
@@ -133,11 +133,12 @@ def _one_seed(name: str, scores: Scores, kind: str) -> Cell:
     return Cell(f"{mean[name]:.{places}f}", detail)
 
 
-def _over_seeds(name: str, values: Sequence[float]) -> Cell:
+def _over_seeds(name: str, seeds: Sequence[Scores], kind: str) -> Cell:
     """The interval is cut to the values that the score can take."""
+    values = [one["mean"][name] for one in seeds]
     if not all(map(math.isfinite, values)):
         return Cell("undefined")
-    mean, low, high, _ = over_seeds(values)
+    mean, low, high, _ = over_seeds(values, chance(seeds, name, kind))
     scale, places, most = (100, 1, 1) if name in SHARES else (1, _places(mean), math.inf)
     value, *ends = (f"{scale * x:.{places}f}" for x in (mean, max(low, 0), min(high, most)))
     return Cell(value, "–".join(ends))

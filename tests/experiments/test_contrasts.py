@@ -77,3 +77,9 @@ def test_paired_intervals_allow_for_luck_in_both_seeds_and_cases():
     rng = np.random.default_rng(0)
     gaps = (rng.normal(0, 0.1, (3, 1)) + rng.normal(0, 1, 100) + rng.normal(0, 1, (3, 100)) for _ in range(500))
     assert np.mean([(one := paired(gap, 0)).low < 0 < one.high for gap in gaps]) > 0.93
+
+
+def test_seeds_that_agree_by_luck_keep_the_noise_of_sampling():
+    found = contrast(study("valid", [0.15, 0.15, 0.15], [0.29], samples=(80, 80)), "a", "b", "valid")
+    reach = stats.t.ppf(0.975, 2) * math.sqrt(0.15 * 0.85 / 80 * (1 / 3 + 1))
+    assert found[1:3] == pytest.approx((-0.14 - reach, -0.14 + reach))

@@ -3,7 +3,7 @@
 from repro.experiments.cascades import localisation as cascade_localisation
 from repro.experiments.cascades.localisation import REAL, hits_of
 from repro.experiments.cascades.studies import ABLATIONS, BASELINES, COMPARISONS, FULL_MODEL
-from repro.experiments.contrasts import contrast, over_seeds, paired, scores_of
+from repro.experiments.contrasts import chance, contrast, over_seeds, paired, scores_of
 from repro.localisation.experiment import NETWORKS
 from repro.localisation.simulators import SIMULATORS
 from repro.pddm.forward import Schedule
@@ -47,7 +47,8 @@ def _diverse(benchmark: str) -> Check:
     result, estimate = evidence(COMPARISONS[benchmark].name), None
     if result:
         real = result["real"]["mean"]["unique"]
-        estimate = over_seeds([one["mean"]["unique"] - real for one in scores_of(result, "pddm")])
+        seeds = scores_of(result, "pddm")
+        estimate = over_seeds([one["mean"]["unique"] - real for one in seeds], chance(seeds, "unique", "cascade"))
     what = f"{BENCHMARKS[benchmark].title}, Unique: PDDM minus real cascades"
     return Check(what, estimate, "above", _DIVERSE, budget(result, "pddm") if result else "", " points")
 
