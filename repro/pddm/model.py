@@ -77,9 +77,10 @@ class PDDM(CascadeModel):
     def attach(self, users: Users, advance: Callable[[int], object]) -> Integers:
         self._require_fit(users.sizes)
         parents = np.empty(len(users.profiles), np.int64)
-        for group in buckets(users.sizes, 4):  # wide, since a step costs about the same for many cascades as for one
+        dense = self.settings.process == "ddpm"  # otherwise a step costs about the same for many cascades as for one
+        for group in buckets(users.sizes, 1.6 if dense else 4):
             n = users.sizes[group].max()
-            count = max(1, _PAIRS_AT_ONCE // n**2 if self.settings.process == "ddpm" else _USERS_AT_ONCE // n)
+            count = max(1, _PAIRS_AT_ONCE // n**2 if dense else _USERS_AT_ONCE // n)
             for chosen in np.split(group, range(count, len(group), count)):
                 parents[users.rows(chosen)] = self._attach(users.select(chosen))
                 advance(len(chosen))

@@ -24,7 +24,8 @@ def _budget(study: Study, result: Result | None) -> str:
     minutes, steps = fmean(trial["minutes"] for trial in trials), [trial["steps"] for trial in trials]
     spent = (
         f"Each variant trained for {rows.duration(minutes)} on {trials[0]['hardware']}, which gave {min(steps):,} to "
-        f"{max(steps):,} steps. Sampling took {trials[0]['settings']['steps']} steps."
+        f"{max(steps):,} steps, with the cheap ones of the encoder and the representation generator. "
+        f"Sampling took {trials[0]['settings']['steps']} steps."
     )
     if round(minutes, 1) >= study.minutes:
         return spent

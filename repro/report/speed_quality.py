@@ -121,10 +121,13 @@ def _against_minutes(benchmark: str, found: Sequence[Point]) -> bytes:
 
 
 def _bounded(axes: Axes, score: str) -> None:
-    """A distance is shown from 0, and a share up to 100%, so that a narrow range does not inflate a small gap."""
+    """Each axis reaches the best possible score, so that a narrow range does not inflate a small gap."""
     if score in SHARES:
         room = max(100 - axes.dataLim.y0, 2)
         axes.set_ylim(max(-5, 100 - 1.25 * room), 100 + room / 12)
+    elif score == "ratio":  # which spans two orders of magnitude
+        axes.set(yscale="log", ylim=(0.8, max(12, 1.5 * axes.dataLim.y1)))
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     else:
         axes.set_ylim(0, 1.2 * axes.dataLim.y1)
 

@@ -45,7 +45,7 @@ def test_a_path_of_5000_users_trains_on_a_bounded_number_of_steps(trained):
 
 def test_generation_takes_a_bounded_number_of_users_at_once(random_trees, trained, monkeypatch):
     monkeypatch.setattr(module, "_USERS_AT_ONCE", 30)
-    users, heard = random_trees([10] * 7 + [40] * 2).users, []
+    users, heard = random_trees([10] * 7 + [80] * 2).users, []
     assert is_tree(trained(random_trees([5]), 1).generate(users, heard.append)).all() and heard == [3, 3, 1, 1, 1]
 
 
