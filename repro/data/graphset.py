@@ -100,10 +100,13 @@ class GraphSet:
             digest.update(getattr(self, name).astype("<i4", order="C").ravel())
         return digest.hexdigest()[:16]
 
+    def arrays(self) -> dict[str, Integers]:
+        """Everything but the vocabulary, as safetensors takes it."""
+        return {name: np.ascontiguousarray(getattr(self, name)) for name in _ARRAYS}
+
     def save(self, path: Path) -> None:
         with atomic(path) as scratch:
-            arrays = {name: np.ascontiguousarray(getattr(self, name)) for name in _ARRAYS}
-            save_file(arrays, scratch, metadata={"vocabulary": json.dumps(asdict(self.vocabulary))})
+            save_file(self.arrays(), scratch, metadata={"vocabulary": json.dumps(asdict(self.vocabulary))})
 
     @classmethod
     def open(cls, path: Path) -> Self:

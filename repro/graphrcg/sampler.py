@@ -144,6 +144,5 @@ def sample(
 
 def _pooled(own: GraphSet, team: Team) -> Iterator[tuple[Integers, Integers]]:
     """The graphs of every process, by rank."""
-    arrays = dict(sizes=own.sizes, nodes=own.nodes, edge_counts=own.edge_counts, edges=own.edges)
-    for content in team.gather(safetensors.numpy.save(arrays)):
+    for content in team.gather(safetensors.numpy.save(own.arrays())):
         yield from GraphSet(own.vocabulary, **safetensors.numpy.load(content))

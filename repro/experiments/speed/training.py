@@ -15,7 +15,7 @@ from repro.graphrcg.objective import stages
 from repro.graphrcg.settings import Settings
 from repro.training import steps
 from repro.training.optimiser import Optimiser
-from repro.training.team import Team
+from repro.training.team import ALONE
 
 
 def settings_of(preset: str, benchmark: str, graphs: GraphSet) -> Settings:
@@ -36,7 +36,7 @@ def stepper(graphs: GraphSet, settings: Settings, device: torch.device) -> tuple
     *_, stage = stages(model.requires_grad_(False).to(device), graphs, None)
     stage.module.requires_grad_(True)
     optimiser, total, (steps_an_epoch,) = Optimiser(stage), torch.zeros((), device=device), stage.objective.weights
-    (update,) = steps.prepared(optimiser, total, Team(), replayed=device.type == "cuda" and stage.replayable)
+    (update,) = steps.prepared(optimiser, total, ALONE, replayed=device.type == "cuda" and stage.replayable)
 
     def step() -> None:
         total.zero_()  # which also keeps it alive, as a CUDA graph does not
