@@ -88,8 +88,12 @@ def padded_sizes(sizes: Integers, count: int, multiple: int = 1) -> list[int]:
     return chosen[::-1]
 
 
+def alignment(largest: int, device: torch.device) -> int:
+    """What a padded size should be a multiple of. Tensor cores want 8, which would double a tiny graph."""
+    return 8 if device.type == "cuda" and largest > 16 else 1
+
+
 def make_buckets(graphs: GraphSet, count: int, device: torch.device) -> list[Bucket]:
-    aligned = device.type == "cuda" and graphs.sizes.max() > 16  # tensor cores want multiples of 8
-    sizes = padded_sizes(graphs.sizes, count, 8 if aligned else 1)
+    sizes = padded_sizes(graphs.sizes, count, alignment(graphs.sizes.max(), device))
     member = np.searchsorted(sizes, graphs.sizes)
     return [Bucket.of(graphs, member == k, n, device) for k, n in enumerate(sizes)]

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from repro.errors import ReproError
-from repro.graphrcg import digress
+from repro.graphrcg import digress, features
 from repro.graphrcg.denoiser import norm
 from repro.graphrcg.pairs import Layout
 
@@ -51,6 +51,17 @@ class Handmade(Code):
 
     def raw(self, X: Tensor, bonds: Tensor, layout: Layout) -> Tensor:
         return digress.features(X, bonds, layout)[1][:, : len(self.mean)]
+
+
+class Census(Code):
+    """The number and the sizes of a graph's communities.
+
+    Their limits are a fraction of a nat in a loss of a thousand, which a denoiser barely learns. The representation
+    generator sees nothing else, and the denoiser then has only to follow it.
+    """
+
+    def raw(self, X: Tensor, bonds: Tensor, layout: Layout) -> Tensor:
+        return features.census(bonds.sum(0), layout, len(self.mean))
 
 
 class Encoder(Code):

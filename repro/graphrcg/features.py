@@ -12,7 +12,12 @@ from repro.graphrcg.pairs import Layout, pair_slot
 _WALKS = 6
 _DIFFUSIONS = (4, 8, 16, 64)
 _PAIR_FEATURES = (_WALKS - 1) + 3 + len(_DIFFUSIONS) + 2
-_CORRELATION = (_WALKS - 1) + 3 + _DIFFUSIONS.index(16)  # the pair feature that communities start from
+_SEEDING = _DIFFUSIONS.index(16)  # the diffusion that communities start from
+_CORRELATION = (_WALKS - 1) + 3 + _SEEDING  # its place among the pair features
+_EXTRAS = {  # beside the walks
+    "resistance": lambda A, walks, layout: resistance.features(A, layout),
+    "communities": lambda A, walks, layout: communities.features(A, walks[_CORRELATION], layout),
+}
 
 
 class Features(NamedTuple):
@@ -43,15 +48,19 @@ def describe(kind: str, X: Tensor, E: Tensor, layout: Layout) -> Features:
     bonds = layout.unfold(E[1:])  # the adjacency matrix of each edge class
     A = bonds.sum(0)
     nodes, pairs, graph = A[..., :0], E[:0], A[:, 0, :0]
-    if kind in ("walks", "resistance", "communities"):
-        nodes, pairs = _walks(A, bonds, layout)
-    if kind in ("resistance", "communities"):
-        sparse = kind == "resistance"
-        more = resistance.features(A, layout) if sparse else communities.features(A, pairs[_CORRELATION], layout)
-        nodes, pairs = torch.cat([nodes, more[0]], -1), torch.cat([pairs, more[1]])
-    elif kind == "digress":
+    if kind == "digress":
         nodes, graph = digress.features(X, bonds, layout)
+    elif kind != "none":
+        nodes, pairs = _walks(A, bonds, layout)
+    if kind in _EXTRAS:
+        more = _EXTRAS[kind](A, pairs, layout)
+        nodes, pairs = torch.cat([nodes, more[0]], -1), torch.cat([pairs, more[1]])
     return Features(nodes, pairs, graph, A * A.sum(-1, keepdim=True).clamp(min=1).rsqrt())
+
+
+def census(A: Tensor, layout: Layout, count: int) -> Tensor:
+    """`communities.census` of these adjacency matrices."""
+    return communities.census(A, _diffusion(A, layout)[_SEEDING], layout, count)
 
 
 def _walks(A: Tensor, bonds: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:

@@ -10,7 +10,7 @@ from torch import Generator, Tensor
 
 from repro.data.graphset import GraphSet, Integers
 from repro.graphrcg import guidance, noise
-from repro.graphrcg.batches import Batch, pad
+from repro.graphrcg.batches import Batch, alignment, pad
 from repro.graphrcg.model import GraphRCG, as_guide
 from repro.graphrcg.pairs import Layout
 from repro.graphrcg.settings import Settings
@@ -51,6 +51,7 @@ def denoise(
 ) -> Iterator[Batch]:
     """The graphs at each signal level, from noise to the finished samples."""
     alphas, n = levels(settings, steering.strength), int(sizes.max())
+    n += -n % alignment(n, model.device)
     steps, guided = len(alphas) - 1, int((alphas[:-1] < settings.release).sum()) if settings.code_size else 0
     unsettled = int((alphas <= settings.settle).sum())
     alphas, told = alphas.to(model.device), alphas.clamp(max=settings.settle).to(model.device)
@@ -106,6 +107,21 @@ def _holding(graphs: Batch, keep: Batch | None) -> Batch:
     )
 
 
+def split(sizes: Tensor, processes: int = 1) -> list[Integers]:
+    """The rows of each batch, largest graphs first."""
+    counts, device = sizes.cpu().numpy(), sizes.device.type
+    order = np.argsort(-counts, kind="stable")
+    most = -(-len(order) // (2 if device == "cpu" else processes))  # so that a second core or GPU has work
+    batches, start = [], 0
+    while start < len(order):
+        n = int(counts[order[start]])
+        count = int(np.clip(_BATCH_ENTRIES[device] // (n * (n + 4)), 1, most))
+        count -= count % 8 if device == "cuda" and count > 8 else 0  # for tensor cores
+        batches.append(order[start : start + count])
+        start += count
+    return batches
+
+
 def sample(
     model: GraphRCG,
     sizes: Tensor,
@@ -119,14 +135,8 @@ def sample(
     Each batch has a seed of its own, so the result does not depend on how many are made side by side. The processes
     of a `team`, which must be in one random state, take the batches in turn, and each gets all the graphs.
     """
-    counts = sizes.cpu().numpy()
-    order = np.argsort(-counts, kind="stable")
-    most = -(-len(order) // (2 if model.device.type == "cpu" else team.size))  # so that a second core or GPU has work
-    batches, start = [], 0
-    while start < len(order):
-        n = int(counts[order[start]])
-        batches.append(order[start : start + np.clip(_BATCH_ENTRIES[model.device.type] // (n * (n + 4)), 1, most)])
-        start += len(batches[-1])
+    batches = split(sizes, team.size)
+    order = np.concatenate(batches)
 
     def steps(rows: Integers, seed: int) -> Iterator[Batch]:
         return denoise(model, sizes[rows], settings, steering.select(rows), Generator(model.device).manual_seed(seed))

@@ -22,7 +22,7 @@ class Settings(BaseSettings):
     triangles: int = 8  # channels of the fast network's triangle multiplication
 
     # The representation
-    code: Literal["learned", "handmade"] = "learned"  # from the encoder, or the first of DiGress's graph features
+    code: Literal["learned", "handmade", "census"] = "learned"  # see `encoder`
     code_size: int = within(8, 0, 4_096)  # the dimension of h; 0 trains a model without it
     code_lead: float = within(4.0, 0.1, 100)  # h has signal level 1 - (1 - alpha)^lead when the graph has alpha
     code_dropout: float = 0.5  # the share of training examples that do not see h
@@ -66,5 +66,5 @@ class Settings(BaseSettings):
                 f"heads ({self.heads}) must divide node_width ({self.node_width}), "
                 f"and pair_width ({self.pair_width}) must be even."
             )
-        if self.code == "handmade" and (self.alignment or self.guidance == "gradient"):
-            raise ReproError("A handmade code has no gradient, so it needs alignment=0 and no gradient guidance.")
+        if self.code != "learned" and (self.alignment or self.guidance == "gradient"):
+            raise ReproError(f"A {self.code} code has no gradient, so it needs alignment=0 and no gradient guidance.")
