@@ -30,6 +30,7 @@ def test_a_gpu_learns_rings_across_two_calls_with_sampling_between(tmp_path):
     [
         dict(features="digress"),
         dict(code="handmade", alignment=0.0),
+        dict(code="census", alignment=0.0, features="communities"),
         dict(guidance="gradient"),
         dict(network="transformer"),
     ],

@@ -28,8 +28,7 @@ def shipped(benchmark: str) -> dict[str, runs.Run]:
 def scaled(model: GraphRCG, sizes: Tensor, seconds: float) -> dict[str, Any]:
     """The rate of the model's whole sampler, from a few steps in mid-chain. What comes before the first is left out."""
     endless = model.settings.but(steps=_ENDLESS, release=0.0)
-    parts = sizes.sort().values.chunk(2 if model.device.type == "cpu" else 1)  # as `sampler.sample` does
-    chains, taken = [sampler.denoise(model, part, endless) for part in parts], 0
+    chains, taken = [sampler.denoise(model, sizes[rows], endless) for rows in sampler.split(sizes)], 0
     for chain in chains:
         next(chain)
 
