@@ -77,19 +77,34 @@ def denoise(
         guide = as_guide(codes[k]) if k < guided and not by_gradient else unguided
         # Told that there is next to no noise, the denoiser trusts its input, mistakes and all.
         now, eta = told[k], settings.eta if k < unsettled else 1.0
-        logits = predict(graphs.nodes, graphs.edges, now, guide)
+        beliefs = [logits.softmax(0) for logits in predict(graphs.nodes, graphs.edges, now, guide)]
         if k == steps - 1:
-            nodes, edges = (one.argmax(0) for one in logits)
+            drawn = [belief.argmax(0) for belief in beliefs]
         else:
             weights = [
-                noise.reverse(z, one.softmax(0), now, alphas[k + 1], p, eta)
-                for z, one, p in zip(graphs[:2], logits, marginals, strict=True)
+                noise.reverse(z, belief, now, alphas[k + 1], p, eta)
+                for z, belief, p in zip(graphs[:2], beliefs, marginals, strict=True)
             ]
             if k < guided and by_gradient:
                 weights = list(map(torch.mul, weights, guidance.tilt(model, graphs, codes[k], settings.gradient_scale)))
-            nodes, edges = (noise.draw(one, random) for one in weights)
-        graphs = graphs._replace(nodes=nodes, edges=edges)
+            drawn = [noise.draw(one, random) for one in weights]
+        if k >= unsettled and settings.doubt:
+            doubted = [chance >= settings.doubt for chance in _doubts(graphs, beliefs)]
+            if not any(map(torch.any, doubted)):  # nor will there be at any later step
+                break
+            drawn = list(map(torch.where, doubted, drawn, graphs[:2]))
+        graphs = graphs._replace(nodes=drawn[0], edges=drawn[1])
     yield _holding(graphs, keep)
+
+
+def _doubts(graphs: Batch, beliefs: list[Tensor]) -> Iterator[Tensor]:
+    """The chance that each node, and then each pair, is wrong.
+
+    Told of more noise than there is, the denoiser gives every edge that would fit a small chance of having been
+    erased. Drawn again at every step, these add up to graphs that are too dense.
+    """
+    for z, belief, mask in zip(graphs[:2], beliefs, (graphs.layout.mask, graphs.layout.edge_mask), strict=True):
+        yield (1 - belief.gather(0, z[None])[0]) * mask
 
 
 def _blank(sizes: Tensor, n: int) -> Batch:

@@ -6,7 +6,7 @@ from typing import Literal
 from repro.errors import ReproError
 from repro.training.settings import BaseSettings, within
 
-SAMPLER_SETTINGS = ("steps", "step_shape", "eta", "settle", "release", "gradient_scale")
+SAMPLER_SETTINGS = ("steps", "step_shape", "eta", "settle", "doubt", "release", "gradient_scale")
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     step_shape: tuple[float, float] = (1.0, 2.0)
     eta: float = 0.1  # the share of fresh noise in a step
     settle: float = 1.0  # past this signal level, the denoiser is still told this one, and all noise is fresh
+    doubt: float = 0.0  # past `settle`, an entry is drawn again only if its chance of being wrong is at least this
     release: float = 0.75  # the signal level at which guidance stops
     gradient_scale: float = within(1.0, 0, 1_000)  # lambda of Eq. 14
 

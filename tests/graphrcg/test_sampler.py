@@ -4,6 +4,7 @@ import torch
 
 from repro.graphrcg import guidance, sampler
 from repro.graphrcg.batches import pad
+from repro.graphrcg.noise import one_hot
 from repro.graphrcg.sampler import Steering
 from repro.training import devices
 
@@ -61,3 +62,31 @@ def test_each_sample_holds_its_kept_subgraph_and_has_the_size_asked_for(model, g
     for (nodes, edges), (kept_nodes, kept_edges) in zip(made, graphs, strict=True):
         np.testing.assert_array_equal(nodes[: len(kept_nodes)], kept_nodes)
         assert sorted(edges[edges[:, 1] < len(kept_nodes)].tolist()) == sorted(kept_edges.tolist())
+
+
+def believing(model, clean, chance):
+    """Make the denoiser give this chance to the class `clean` at every pair, and the rest to each pair's present class."""
+
+    def predict(noisy, alpha, guide):
+        nodes, edges = model.prior.one_hot(noisy)
+        return nodes.log(), torch.lerp(edges, one_hot(torch.full_like(noisy.edges, clean), len(edges)), chance).log()
+
+    model.predict = predict
+
+
+def edge_shares(model, **changes):
+    torch.manual_seed(0)
+    chain = sampler.denoise(model, torch.full((50,), 12), model.settings.but(steps=40, settle=0.0, **changes))
+    return [float(((one.edges == 1) * one.layout.edge_mask).sum() / one.layout.edge_mask.sum()) for one in chain]
+
+
+def test_small_doubts_add_edges_at_every_step_unless_they_are_let_rest(model):
+    believing(model, clean=1, chance=0.05)
+    drifting, resting = edge_shares(model), edge_shares(model, doubt=0.1)
+    assert drifting[-1] > drifting[0] + 0.2
+    assert resting == [*drifting[:2], drifting[1]]  # the chain ends at the first step that finds nothing in doubt
+
+
+def test_entries_in_doubt_are_drawn_until_none_is(model):
+    believing(model, clean=1, chance=0.6)
+    assert edge_shares(model, doubt=0.1)[-1] == 1
