@@ -51,13 +51,16 @@ _PAPER: Row = (
 
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
-    "sbm": dict(features="communities", noise_shape=(0.7, 0.6), emphasis=0.0)
-    | dict(step_shape=(0.8, 0.9), steps=200, eta=0.6),
+    "sbm": dict(
+        features="communities", noise_shape=(0.4, 0.4), emphasis=0.0, step_shape=(0.6, 0.8), steps=240, eta=0.15
+    )
+    | dict(code="census", code_size=3, alignment=0.0, code_lead=30.0, code_dropout=0.2, release=1.0),
+    "ego": dict(step_shape=(2, 2.2), settle=0.96),
     "tree": dict(settle=0.9985),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
 }
 _TUNED: dict[tuple[str, str], Row] = {
-    ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=45),
+    ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=60),
     ("cpu", "planar"): dict(eta=0.22, minutes=58),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=12),
