@@ -23,7 +23,8 @@ _FAMILIES: dict[str, Row] = {
     "sparse": dict(features="resistance", noise_shape=(1, 3), step_shape=(1, 4), steps=200, eta=0.1),
     # Communities and hubs, settled at high noise. Pairs are too many to update in every layer.
     "large": dict(noise_shape=(1.5, 1.5), emphasis=0.5, step_shape=(2, 2), steps=50, eta=0.0),
-    "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8, step_shape=(1, 3), eta=0.08, settle=0.99),
+    "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8)
+    | dict(step_shape=(1, 3), eta=0.08, settle=0.99, doubt=0.05),
 }
 
 _GPU: Row = dict(
@@ -33,7 +34,7 @@ _NETWORKS: dict[tuple[str, str], Row] = {
     ("cpu", "small"): dict(layers=10, pair_layers=10, node_width=32, heads=2, triangles=12, batch_nodes=384),
     ("cpu", "sparse"): dict(node_width=32, heads=2, triangles=12, batch_nodes=384),
     ("cpu", "large"): dict(layers=6, pair_layers=2, pair_width=16, triangles=8, batch_nodes=400),
-    ("cpu", "molecule"): dict(layers=6, pair_layers=6, node_width=96, triangles=4, batch_nodes=768),
+    ("cpu", "molecule"): dict(layers=6, pair_layers=6, pair_width=16, triangles=4, batch_nodes=768),
     ("gpu", "small"): _GPU | dict(triangles=16),
     ("gpu", "sparse"): _GPU | dict(triangles=16),
     ("gpu", "large"): _GPU | dict(pair_layers=4, buckets=3),
@@ -51,10 +52,9 @@ _PAPER: Row = (
 
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
-    "sbm": dict(
-        features="communities", noise_shape=(0.4, 0.4), emphasis=0.0, step_shape=(0.6, 0.8), steps=240, eta=0.15
-    )
-    | dict(code="census", code_size=3, alignment=0.0, code_lead=30.0, code_dropout=0.2, release=1.0),
+    "sbm": dict(features="communities", noise_shape=(0.4, 0.4), emphasis=0.0)
+    | dict(code="census", code_size=3, alignment=0.0, code_lead=30.0, code_dropout=0.2)
+    | dict(step_shape=(0.6, 0.8), steps=240, eta=0.15, release=1.0),
     "ego": dict(step_shape=(2, 2.2), settle=0.96),
     "tree": dict(settle=0.9985),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
@@ -64,9 +64,9 @@ _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "planar"): dict(eta=0.22, minutes=58),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=12),
-    ("cpu", "qm9"): dict(steps=76, step_shape=(1, 2.6), eta=0.03, minutes=50),
-    ("cpu", "qm9h"): dict(node_width=64, pair_width=16, batch_nodes=640, minutes=25),
-    ("cpu", "zinc250k"): dict(node_width=64, pair_width=16, batch_nodes=640, eta=0.2, settle=1.0, minutes=36),
+    ("cpu", "qm9"): dict(pair_layers=3, heads=2, batch_nodes=1728, steps=120, step_shape=(1, 2.2), eta=0.03, minutes=70),
+    ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
+    ("cpu", "zinc250k"): dict(batch_nodes=640, eta=0.2, settle=1.0, doubt=0.0, minutes=36),
 }
 
 _BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}

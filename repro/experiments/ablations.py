@@ -65,7 +65,7 @@ TABLE_4 = Study(
     _MINUTES,
     quick_steps=30,
     count=1_000,
-    settings=dict(steps=48, step_shape=(1, 5), settle=0.97),
+    settings=dict(steps=48, step_shape=(1, 5), settle=0.97, doubt=0.0),
     scorer=Stability,
     quick_settings=dict(steps=4),
 )
@@ -83,7 +83,7 @@ TABLE_6_EGO = Study(
     _MINUTES,
     quick_steps=12,
     count=5 * DRAW,
-    settings=dict(steps=18),
+    settings=dict(steps=18, step_shape=(2, 2), settle=1.0),
     scorer=SmallDraws,
     quick_settings=dict(steps=3),
 )
@@ -92,7 +92,7 @@ TABLE_6_PLANAR = replace(
     name="table6-planar",
     benchmark="planar",
     count=4 * DRAW,
-    settings=dict(batch_nodes=192, steps=40, step_shape=(1, 3), settle=0.93),
+    settings=dict(batch_nodes=192, steps=40, step_shape=(1, 3), eta=0.3, settle=0.93, doubt=0.0),
 )
 
 _FEW, _RICH = dict(steps=12), dict(code_size=32)

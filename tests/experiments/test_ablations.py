@@ -7,7 +7,8 @@ from scipy.stats import kstest
 
 from repro import data, presets
 from repro.data.dataset import Dataset
-from repro.experiments import ablations, catalogue, code_sources, published, studies
+from repro.experiments import ablations, catalogue, code_sources, published, records, studies
+from repro.graphrcg.settings import Settings
 from repro.metrics import graphs
 
 # Two clusters, far apart, in which the representation gives away the size.
@@ -51,6 +52,18 @@ def test_every_variant_is_a_distinct_model_or_draw_that_can_be_recorded(study):
         seen.add((job.settings.but(**variant.sampler), variant.draw))
     assert len(seen) == len(study.variants)
     assert study.name in catalogue.RECORDERS and (study.name in published.ABLATIONS) == study.name.startswith("table")
+
+
+@pytest.mark.parametrize("study", ablations.STUDIES.values(), ids=list(ablations.STUDIES))
+def test_a_study_gives_the_settings_of_its_recorded_trials(study):
+    trials = studies.recorded(study.name)["trials"]
+    (run, *_) = records.recorded(study.benchmark)
+    typical = data.encode(records.samples_of(run)[:50])
+    for trial in trials:
+        variant = study.variants[trial["variant"]]
+        changes = study.settings | variant.settings | variant.sampler
+        job = presets.job("", study.benchmark, typical, None, "cpu", changes=changes)
+        assert job.settings == Settings().but(**trial["settings"])
 
 
 def test_a_source_draws_from_a_trained_model(monkeypatch):

@@ -19,7 +19,6 @@ STATISTICS: dict[str, Callable[[nx.Graph], float]] = {
     "largest degree": lambda graph: max(degree for _, degree in graph.degree),
 }
 _CANDIDATES, _REPEATS = 64, 12
-_SAMPLER = {"planar": dict(steps=48, step_shape=(1, 3), settle=0.93)}  # a quarter of the recorded run's cost
 
 
 def farthest(paths: Tensor) -> Tensor:
@@ -34,7 +33,7 @@ def measure(benchmark: str, preset: str, seed: int) -> Result:
     """
     run = subject.recorded_run(benchmark, preset)
     model = api.generator(run)
-    network, settings = model.network, run.settings.but(**_SAMPLER.get(benchmark, {}))
+    network, settings = model.network, run.settings
     counts = network.prior.size_counts.long().cpu().numpy()
     n = int(np.median(np.arange(len(counts)).repeat(counts)))
     sizes = torch.full((_CANDIDATES,), n, device=network.device)
