@@ -57,11 +57,11 @@ _BENCHMARKS: dict[str, Row] = {
     | dict(step_shape=(0.6, 0.8), steps=240, eta=0.15, release=1.0),
     "ego": dict(step_shape=(2, 2.2), settle=0.96),
     "tree": dict(settle=0.9985),
-    "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98),
+    "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98, doubt=0.0),
 }
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=60),
-    ("cpu", "planar"): dict(eta=0.22, minutes=58),
+    ("cpu", "planar"): dict(steps=96, step_shape=(0.6, 1.6), eta=0.22, settle=0.97, doubt=0.1, minutes=100),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=12),
     ("cpu", "qm9"): dict(pair_layers=3, heads=2, batch_nodes=1728, steps=120, step_shape=(1, 2.2), eta=0.03, minutes=70),
