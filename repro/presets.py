@@ -24,7 +24,7 @@ _FAMILIES: dict[str, Row] = {
     # Communities and hubs, settled at high noise. Pairs are too many to update in every layer.
     "large": dict(noise_shape=(1.5, 1.5), emphasis=0.5, step_shape=(2, 2), steps=50, eta=0.0),
     "molecule": dict(code_size=4, noise_shape=(1, 2), emphasis=0.8)
-    | dict(step_shape=(1, 3), eta=0.08, settle=0.99, doubt=0.05),
+    | dict(step_shape=(1, 3), eta=0.08, settle=0.99, doubt=0.02),
 }
 
 _GPU: Row = dict(
@@ -55,15 +55,15 @@ _BENCHMARKS: dict[str, Row] = {
     "sbm": dict(features="communities", noise_shape=(0.4, 0.4), emphasis=0.0)
     | dict(code="census", code_size=3, alignment=0.0, code_lead=30.0, code_dropout=0.2)
     | dict(step_shape=(0.6, 0.8), steps=240, eta=0.15, release=1.0),
-    "ego": dict(step_shape=(2, 2.2), settle=0.96),
     "tree": dict(settle=0.9985),
+    "qm9": dict(doubt=0.05),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98, doubt=0.0),
 }
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=60),
     ("cpu", "planar"): dict(steps=96, step_shape=(0.6, 1.6), eta=0.22, settle=0.97, doubt=0.1, minutes=100),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
-    ("cpu", "ego"): dict(minutes=12),
+    ("cpu", "ego"): dict(minutes=26),
     ("cpu", "qm9"): dict(pair_layers=3, heads=2, batch_nodes=1728, steps=120, step_shape=(1, 2.2), eta=0.03, minutes=70),
     ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(batch_nodes=640, eta=0.2, settle=1.0, doubt=0.0, minutes=36),

@@ -83,7 +83,7 @@ TABLE_6_EGO = Study(
     _MINUTES,
     quick_steps=12,
     count=5 * DRAW,
-    settings=dict(steps=18, step_shape=(2, 2), settle=1.0),
+    settings=dict(steps=18),
     scorer=SmallDraws,
     quick_settings=dict(steps=3),
 )
