@@ -64,7 +64,8 @@ _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "planar"): dict(steps=96, step_shape=(0.6, 1.6), eta=0.22, settle=0.97, doubt=0.1, minutes=100),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=26),
-    ("cpu", "qm9"): dict(pair_layers=3, heads=2, batch_nodes=1728, steps=120, step_shape=(1, 2.2), eta=0.03, minutes=70),
+    ("cpu", "qm9"): dict(pair_layers=3, heads=2, batch_nodes=1728, minutes=70)
+    | dict(steps=120, step_shape=(1, 2.2), eta=0.03),
     ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(batch_nodes=640, eta=0.2, settle=1.0, doubt=0.0, minutes=36),
 }

@@ -1,7 +1,5 @@
 """GraphRCG's three networks, and the prediction that training and sampling share."""
 
-from functools import partial
-
 import torch
 from torch import Tensor, nn
 
@@ -9,7 +7,7 @@ from repro.data.graphset import Vocabulary
 from repro.graphrcg import noise
 from repro.graphrcg.batches import Batch
 from repro.graphrcg.denoiser import Denoiser
-from repro.graphrcg.encoder import Census, Code, Encoder, Handmade
+from repro.graphrcg.encoder import Census, Encoder, Handmade
 from repro.graphrcg.prior import Prior
 from repro.graphrcg.representation import RepresentationGenerator
 from repro.graphrcg.settings import Settings
@@ -24,8 +22,8 @@ class GraphRCG(nn.Module):
         self.prior = Prior(vocabulary, largest)
         self.denoiser = (Denoiser if settings.network == "fast" else Transformer)(*classes, settings)
         if size := settings.code_size:
-            codes = {"learned": partial(Encoder, *classes), "handmade": Handmade, "census": Census}
-            self.encoder: Code = codes[settings.code](size)
+            counted = Handmade if settings.code == "handmade" else Census
+            self.encoder = Encoder(*classes, size) if settings.code == "learned" else counted(size)
             self.generator = RepresentationGenerator(size, settings.generator_blocks, settings.generator_width)
 
     @property

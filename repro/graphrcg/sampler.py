@@ -50,8 +50,7 @@ def denoise(
     model: GraphRCG, sizes: Tensor, settings: Settings, steering: Steering = FREE, random: Generator | None = None
 ) -> Iterator[Batch]:
     """The graphs at each signal level, from noise to the finished samples."""
-    alphas, n = levels(settings, steering.strength), int(sizes.max())
-    n += -n % alignment(n, model.device)
+    alphas, n = levels(settings, steering.strength), _padded(int(sizes.max()), model.device)
     steps, guided = len(alphas) - 1, int((alphas[:-1] < settings.release).sum()) if settings.code_size else 0
     unsettled = int((alphas <= settings.settle).sum())
     alphas, told = alphas.to(model.device), alphas.clamp(max=settings.settle).to(model.device)
@@ -90,7 +89,7 @@ def denoise(
             drawn = [noise.draw(one, random) for one in weights]
         if k >= unsettled and settings.doubt:
             doubted = [chance >= settings.doubt for chance in _doubts(graphs, beliefs)]
-            if not any(map(torch.any, doubted)):  # nor will there be at any later step
+            if not any(map(torch.any, doubted)):  # later steps would see the same graphs at the same level
                 break
             drawn = list(map(torch.where, doubted, drawn, graphs[:2]))
         graphs = graphs._replace(nodes=drawn[0], edges=drawn[1])
@@ -105,6 +104,10 @@ def _doubts(graphs: Batch, beliefs: list[Tensor]) -> Iterator[Tensor]:
     """
     for z, belief, mask in zip(graphs[:2], beliefs, (graphs.layout.mask, graphs.layout.edge_mask), strict=True):
         yield (1 - belief.gather(0, z[None])[0]) * mask
+
+
+def _padded(n: int, device: torch.device) -> int:
+    return n + -n % alignment(n, device)
 
 
 def _blank(sizes: Tensor, n: int) -> Batch:
@@ -127,13 +130,14 @@ def split(sizes: Tensor, processes: int = 1) -> list[Integers]:
     counts, device = sizes.cpu().numpy(), sizes.device.type
     order = np.argsort(-counts, kind="stable")
     most = -(-len(order) // (2 if device == "cpu" else processes))  # so that a second core or GPU has work
-    batches, start = [], 0
+    batches: list[Integers] = []
+    start = 0
     while start < len(order):
-        n = int(counts[order[start]])
-        count = int(np.clip(_BATCH_ENTRIES[device] // (n * (n + 4)), 1, most))
-        count -= count % 8 if device == "cuda" and count > 8 else 0  # for tensor cores
-        batches.append(order[start : start + count])
-        start += count
+        n = _padded(int(counts[order[start]]), sizes.device)
+        room = _BATCH_ENTRIES[device] // (n * (n + 4))
+        room -= room % 8 if device == "cuda" and room > 8 else 0  # for tensor cores
+        batches.append(order[start : start + np.clip(room, 1, most)])
+        start += len(batches[-1])
     return batches
 
 

@@ -68,4 +68,7 @@ class Settings(BaseSettings):
                 f"and pair_width ({self.pair_width}) must be even."
             )
         if self.code != "learned" and (self.alignment or self.guidance == "gradient"):
-            raise ReproError(f"A {self.code} code has no gradient, so it needs alignment=0 and no gradient guidance.")
+            raise ReproError(
+                f"The representation here is code={self.code}, which has no gradient. "
+                "Alignment and gradient guidance need code=learned."
+            )
