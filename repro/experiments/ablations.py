@@ -65,7 +65,7 @@ TABLE_4 = Study(
     _MINUTES,
     quick_steps=30,
     count=1_000,
-    settings=dict(steps=48, step_shape=(1, 5), settle=0.97, doubt=0.0),
+    settings=dict(steps=48, step_shape=(1, 5), settle=0.97),
     scorer=Stability,
     quick_settings=dict(steps=4),
 )

@@ -56,7 +56,7 @@ class Handmade(Code):
 class Census(Code):
     """The number and the sizes of a graph's communities.
 
-    Their limits are a fraction of a nat in a loss of a thousand, which a denoiser barely learns. The representation
+    Their limits are a tiny part of the denoiser's loss, so it barely learns them. The representation
     generator sees nothing else, and the denoiser then has only to follow it.
     """
 
