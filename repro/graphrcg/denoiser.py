@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -38,7 +39,24 @@ def norm(x: Tensor) -> Tensor:
 
 def unit(e: Tensor, dim: int = 0) -> Tensor:
     """Scale to a root mean square of 1 along `dim`."""
-    return e * ((e * e).mean(dim, keepdim=True) + 1e-4).rsqrt().to(e.dtype)
+    return _Unit.apply(e, dim)
+
+
+class _Unit(torch.autograd.Function):
+    """The gradient in closed form takes half as many passes over memory as autograd's."""
+
+    @staticmethod
+    def forward(ctx: Any, e: Tensor, dim: int) -> Tensor:
+        scale = ((e * e).mean(dim, keepdim=True) + 1e-4).rsqrt().to(e.dtype)
+        ctx.dim = dim
+        ctx.save_for_backward(e, scale)
+        return e * scale
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> Any:
+        e, scale = ctx.saved_tensors
+        along = (grad * e).mean(ctx.dim, keepdim=True) * scale**3
+        return (grad * scale).addcmul(e, along, value=-1), None
 
 
 def product(a: Tensor, b: Tensor) -> Tensor:
@@ -74,12 +92,13 @@ class Block(nn.Module):
         scale, shift = self.modulate(context)[:, None].chunk(2, -1)
         bias, a, b = self.read(e).split([self.heads, self.triangles, self.triangles])
 
-        qkv = self.qkv(torch.addcmul(shift, norm(x), 1 + scale))
-        q, k, v = qkv.view(B, n, 3, self.heads, -1).permute(2, 3, 0, 1, 4)
-        q, k = unit(q, -1) * q.shape[-1] ** -0.5, unit(k, -1)  # unbounded logits wreck bf16 gradients
+        qk, values = self.qkv(torch.addcmul(shift, norm(x), 1 + scale)).split([2 * dx, dx], -1)
+        qk = qk.view(B, n, 2, self.heads, -1).permute(2, 3, 0, 1, 4).contiguous()
+        q, k = unit(qk, -1)  # unbounded logits wreck bf16 gradients
+        v = values.view(B, n, self.heads, -1).permute(2, 0, 1, 3)
         bias = layout.unfold(torch.add((layout.pair_mask.to(bias.dtype) - 1) * 200, bias, alpha=2))
-        attention = (product(q, k.mT) + bias).softmax(-1)
-        heard = [product(attention, v).permute(1, 2, 0, 3).flatten(2), product(spread, qkv[..., 2 * dx :])]
+        attention = bias.add(product(q, k.mT), alpha=q.shape[-1] ** -0.5).softmax(-1)
+        heard = [product(attention, v).permute(1, 2, 0, 3).flatten(2), product(spread, values)]
         if self.triangles:
             weight = layout.pair_mask * layout.mask.sum(-1, keepdim=True).rsqrt()
             a, b = layout.unfold(a.relu() * weight.to(a.dtype)), layout.unfold(b)
@@ -90,7 +109,7 @@ class Block(nn.Module):
         if self.triangles:
             left, right = self.write(norm(x)).view(B, n, 2, -1, _RANK).permute(2, 3, 0, 1, 4)
             seen = torch.cat([e, layout.fold(product(a, b)), layout.fold(product(left * _BRANCH, right.mT))])
-            hidden = (self.pair_in(seen) + self.modulate_pairs(context).T[..., None]).relu()
+            hidden = (self.pair_in(seen) + self.modulate_pairs(context).T[..., None]).relu_()
             e = unit(e + self.pair_out(hidden))
         return x, e
 

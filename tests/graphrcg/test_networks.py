@@ -9,7 +9,7 @@ import torch
 from repro import data
 from repro.data.graphset import GraphSet
 from repro.graphrcg.batches import make_buckets, pad, padded_sizes
-from repro.graphrcg.denoiser import Block
+from repro.graphrcg.denoiser import Block, unit
 from repro.graphrcg.encoder import Census
 from repro.graphrcg.features import describe
 from repro.graphrcg.model import as_guide
@@ -91,6 +91,12 @@ def test_fold_and_unfold_have_the_right_gradients():
     layout = Layout.of(torch.tensor([4]), 4)
     assert torch.autograd.gradcheck(layout.unfold, torch.randn(2, 10, dtype=torch.double, requires_grad=True))
     assert torch.autograd.gradcheck(layout.fold, torch.randn(2, 4, 4, dtype=torch.double, requires_grad=True))
+
+
+@pytest.mark.parametrize(("dim", "scale"), [(0, 1), (-1, 1), (0, 0.01)])
+def test_unit_has_the_right_gradient(dim, scale):
+    e = scale * torch.randn(3, 2, 5, dtype=torch.double)
+    assert torch.autograd.gradcheck(lambda e: unit(e, dim), e.requires_grad_())
 
 
 def test_a_traced_block_has_the_gradients_of_the_plain_one(model):
