@@ -1,23 +1,30 @@
 """Each graph as five vectors, on the protocol of GraphRNN, SPECTRE, DiGress and DeFoG."""
 
 from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from typing import Self
 
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from repro.data.simple import edge_array, require_simple
 from repro.errors import ReproError, require_known
+from repro.metrics import spectra
 from repro.metrics.orbits import mean_orbit_counts
 
 METRICS = ("degree", "clustering", "orbit", "spectral", "wavelet")
-_PEAK = 1 + 2 / (3 * np.sqrt(3))  # the greatest value of the wavelet kernel g
-_SCALES = np.geomspace(20, 0.5, 11)
 _CLUSTERING_BINS = np.linspace(0, 1, 101)
 _SPECTRAL_BINS = np.linspace(-1e-5, 2, 201)
-_WAVELET_BINS = np.linspace(0, _PEAK, 101)
+_WAVELET_BINS = np.linspace(0, spectra.PEAK, 101)
+_GROUP_NODES = 1_000
+_MOST_LANES, _THREADED_SIZE = 4, 64  # more threads than this, or smaller graphs, only wait for the interpreter
+
+Row = dict[str, NDArray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,64 +50,56 @@ def describe(graphs: Iterable[nx.Graph], metrics: Collection[str] = METRICS) -> 
     require_simple(graphs)
     for metric in metrics:
         require_known("metric", metric, METRICS)
-    rows = [_describe(graph, metrics) for graph in graphs if len(graph)]
-    if not rows:
+    if not (graphs := [graph for graph in graphs if len(graph)]):
         raise ReproError("There is no graph with nodes to score.")
-    return Descriptors({metric: _stack([row[metric] for row in rows]) for metric in metrics})
+    sizes = np.array([len(graph) for graph in graphs])
+    order = np.argsort(-sizes, kind="stable")
+    groups = np.split(order, np.diff(sizes[order].cumsum() // _GROUP_NODES).nonzero()[0] + 1)
+    # One graph's matrices are too small to share between cores, so the groups go side by side.
+    blas = _blas()
+    threads = min((library["num_threads"] for library in blas.info()), default=1)
+    lanes = min(threads, len(groups), _MOST_LANES if sizes.mean() >= _THREADED_SIZE else 1)
+    with blas.limit(limits=threads // lanes), ThreadPoolExecutor(lanes) as pool:
+        rows = list(chain.from_iterable(pool.map(lambda group: _describe([graphs[k] for k in group], metrics), groups)))
+    return Descriptors({metric: _stack([row[metric] for row in rows])[order.argsort()] for metric in metrics})
 
 
-def _describe(graph: nx.Graph, metrics: Collection[str]) -> dict[str, NDArray]:
-    n, edges = len(graph), edge_array(graph)
-    i, j = np.concatenate([edges, edges[:, ::-1]]).T
-    degree = np.bincount(i, minlength=n)
-    vectors = {"degree": _normalise(np.bincount(degree))}
-    adjacency = np.zeros((n, n), np.float32)  # its products are small whole numbers, and so exact
-    adjacency[i, j] = 1
-
-    if "clustering" in metrics or "orbit" in metrics:
-        walks = adjacency @ adjacency.T
-        # Many coefficients lie on a bin's edge, so each must come from one division in double precision.
-        clustering = np.bincount(i, walks[i, j], n) / np.maximum(degree * (degree - 1), 1)
-        vectors["clustering"] = _normalise(_histograms(clustering[None], _CLUSTERING_BINS))
-        vectors["orbit"] = mean_orbit_counts(edges, walks)
-
-    if "spectral" in metrics or "wavelet" in metrics:
-        laplacian, twins = _merged_laplacian(adjacency, degree, i, j)
-        own = laplacian.diagonal()  # the eigenvalue of any vector that sums to 0 over one class of twins
-        if "wavelet" in metrics:
-            spectrum, modes = np.linalg.eigh(laplacian)
-            energy = (_filters(spectrum) ** 2 @ (modes**2).T + _filters(own) ** 2 * (twins - 1)) / twins
-            vectors["wavelet"] = _normalise(_histograms(energy.repeat(twins, axis=1), _WAVELET_BINS))
-        else:
-            spectrum = np.linalg.eigvalsh(laplacian)
-        spectrum = np.concatenate([spectrum, own.repeat(twins - 1)])
-        # Unclipped, a bipartite graph's eigenvalue 2 would fall in or out of the last bin by rounding.
-        vectors["spectral"] = _normalise(_histograms(spectrum.clip(0, 2)[None], _SPECTRAL_BINS) / n)
-    return vectors
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
-def _merged_laplacian(adjacency: NDArray, degree: NDArray, i: NDArray, j: NDArray) -> tuple[NDArray, NDArray]:
-    """D^-½ (D - A) D^-½ on the vectors that are equal on twins, and the size of each class of twins.
+def _describe(graphs: list[nx.Graph], metrics: Collection[str]) -> list[Row]:
+    """The rows of some graphs of like size."""
+    rows, laplacians = [], []
+    for graph in graphs:
+        n, edges = len(graph), edge_array(graph)
+        i, j = np.concatenate([edges, edges[:, ::-1]]).T
+        degree = np.bincount(i, minlength=n)
+        rows.append(row := {"degree": _normalise(np.bincount(degree))})
+        adjacency = np.zeros((n, n), np.float32)  # its products are small whole numbers, and so exact
+        adjacency[i, j] = 1
+        if "clustering" in metrics or "orbit" in metrics:
+            walks = adjacency @ adjacency.T
+            # Many coefficients lie on a bin's edge, so each must come from one division in double precision.
+            clustering = np.bincount(i, walks[i, j], n) / np.maximum(degree * (degree - 1), 1)
+            row["clustering"] = _normalise(_histograms(clustering[None], _CLUSTERING_BINS))
+            row["orbit"] = mean_orbit_counts(edges, walks)
+        if "spectral" in metrics or "wavelet" in metrics:
+            laplacians.append(spectra.Laplacian.of(adjacency, degree, i, j))
 
-    Twins have the same neighbours, as the leaves of one hub do. Eigenvalues cost n³, so merging them pays.
-    An isolated node has a zero row.
-    """
-    rows = np.packbits(adjacency > 0, axis=1)
-    keys = rows.view(f"V{rows.shape[1]}")[:, 0]
-    _, first, member, twins = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    laplacian, a, b = np.diag(np.sign(degree[first]).astype(float)), member[i], member[j]
-    laplacian[a, b] = -np.sqrt(twins[a] * twins[b] / (degree[i] * degree[j]))
-    return laplacian, twins
+    if "wavelet" in metrics:
+        for row, (spectrum, energy) in zip(rows, map(spectra.Laplacian.wavelets, laplacians), strict=True):
+            row |= {"spectral": _spectral(spectrum), "wavelet": _normalise(_histograms(energy, _WAVELET_BINS))}
+    elif "spectral" in metrics:
+        for row, spectrum in zip(rows, spectra.eigenvalues(laplacians), strict=True):
+            row["spectral"] = _spectral(spectrum)
+    return rows
 
 
-def _filters(spectrum: NDArray) -> NDArray:
-    """The responses [12, n] of the spline wavelets of Hammond et al. (2011): a low pass, then g(sλ) at 11 scales s.
-
-    g(x) is x² below 1, 4 / x² from 2, and between them the cubic that joins the two smoothly.
-    """
-    x = _SCALES[:, None] * spectrum
-    g = np.where(x < 1, x**2, np.where(x < 2, ((x - 6) * x + 11) * x - 5, 4 / np.maximum(x, 2) ** 2))
-    return np.vstack([_PEAK * np.exp(-((spectrum / 0.06) ** 4)), g])
+def _spectral(spectrum: NDArray) -> NDArray:
+    # Unclipped, a bipartite graph's eigenvalue 2 would fall in or out of the last bin by rounding.
+    return _normalise(_histograms(spectrum.clip(0, 2)[None], _SPECTRAL_BINS) / len(spectrum))
 
 
 def _histograms(values: NDArray, edges: NDArray) -> NDArray:

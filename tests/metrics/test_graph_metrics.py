@@ -4,11 +4,13 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from repro.data import files
 from repro.errors import ReproError
 from repro.metrics import orbits
 from repro.metrics.graphs import METRICS, describe, evaluate, mmd, mmds, ratio, vun
+from repro.metrics.spectra import Laplacian
 
 # A connected graph of up to four nodes is known by its degrees, and a node's orbit in it by its own degree.
 ORBIT_OF = {
@@ -96,9 +98,22 @@ def test_histograms_match_networkx():
 def test_merging_twins_changes_neither_spectrum_nor_wavelets(graph, monkeypatch):
     graph = nx.disjoint_union(graph, nx.empty_graph(3))
     merged = describe([graph]).vectors
-    whole = nx.normalized_laplacian_matrix(graph).toarray(), np.ones(len(graph), int)
-    monkeypatch.setattr("repro.metrics.descriptors._merged_laplacian", lambda *given: whole)
+    whole = Laplacian(nx.normalized_laplacian_matrix(graph).toarray(), np.ones(len(graph), int))
+    monkeypatch.setattr(Laplacian, "of", lambda *given: whole)
     assert all(np.array_equal(merged[name], vector) for name, vector in describe([graph]).vectors.items())
+
+
+@pytest.mark.parametrize("metrics", [METRICS, METRICS[:4], METRICS[:1]])
+def test_a_graphs_row_depends_on_neither_the_other_graphs_nor_the_threads(metrics):
+    sizes = np.random.default_rng(0).integers(1, 200, 40).tolist()
+    graphs = [nx.gnm_random_graph(n, 3 * n // 2, seed=n) for n in sizes]
+    with threadpool_limits(2):
+        before, together = threadpool_info(), describe(graphs, metrics).vectors
+        assert threadpool_info() == before
+    for k, graph in enumerate(graphs):
+        alone = describe([graph]).vectors
+        for metric in metrics:
+            assert np.array_equal(np.trim_zeros(together[metric][k], "b"), np.trim_zeros(alone[metric][0], "b"))
 
 
 def test_mmd_matches_its_definition():

@@ -57,7 +57,7 @@ def test_users_text_stays_text_and_the_page_loads_nothing(tmp_path):
 def test_the_scores_are_the_protocols_and_each_graph_is_described_once(monkeypatch):
     sets, described, describe = (GRAPHS[:10], GRAPHS[10:20], GRAPHS[20:]), [], descriptors._describe
     expected, real = graphs.evaluate(*sets, "planar"), graphs.evaluate(sets[2], sets[1], sets[2], "planar")
-    monkeypatch.setattr(descriptors, "_describe", lambda one, names: described.append(one) or describe(one, names))
+    monkeypatch.setattr(descriptors, "_describe", lambda some, names: described.extend(some) or describe(some, names))
     comparison = Comparison(*sets, "planar")
     ours, theirs = columns(comparison)
     pictures.histograms(comparison)
