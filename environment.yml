@@ -22,6 +22,7 @@ dependencies:
   - safetensors>=0.4.5
   - scikit-learn>=1.5
   - scipy>=1.13
+  - threadpoolctl>=3.5
   - typer>=0.16
   # The book
   - ipykernel>=6.29

@@ -1,10 +1,11 @@
 """Each graph as five vectors, on the protocol of GraphRNN, SPECTRE, DiGress and DeFoG."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from threading import Lock
 from typing import Self
 
 import networkx as nx
@@ -23,6 +24,7 @@ _SPECTRAL_BINS = np.linspace(-1e-5, 2, 201)
 _WAVELET_BINS = np.linspace(0, spectra.PEAK, 101)
 _GROUP_NODES = 1_000
 _MOST_LANES, _THREADED_SIZE = 4, 64  # more threads than this, or smaller graphs, only wait for the interpreter
+_BLAS_LOCK = Lock()
 
 Row = dict[str, NDArray]
 
@@ -55,13 +57,20 @@ def describe(graphs: Iterable[nx.Graph], metrics: Collection[str] = METRICS) -> 
     sizes = np.array([len(graph) for graph in graphs])
     order = np.argsort(-sizes, kind="stable")
     groups = np.split(order, np.diff(sizes[order].cumsum() // _GROUP_NODES).nonzero()[0] + 1)
-    # One graph's matrices are too small to share between cores, so the groups go side by side.
-    blas = _blas()
-    threads = min((library["num_threads"] for library in blas.info()), default=1)
-    lanes = min(threads, len(groups), _MOST_LANES if sizes.mean() >= _THREADED_SIZE else 1)
-    with blas.limit(limits=threads // lanes), ThreadPoolExecutor(lanes) as pool:
-        rows = list(chain.from_iterable(pool.map(lambda group: _describe([graphs[k] for k in group], metrics), groups)))
+    lanes = min(len(groups), _MOST_LANES if sizes.mean() >= _THREADED_SIZE else 1)
+    parts = _side_by_side(lambda group: _describe([graphs[k] for k in group], metrics), groups, lanes)
+    rows = list(chain.from_iterable(parts))
     return Descriptors({metric: _stack([row[metric] for row in rows])[order.argsort()] for metric in metrics})
+
+
+def _side_by_side(work: Callable[[NDArray], list[Row]], groups: list[NDArray], lanes: int) -> list[list[Row]]:
+    """Share out the matrix library's threads among at most this many `lanes`. One small matrix cannot use them."""
+    with _BLAS_LOCK:  # the limit is the whole process's, so a second caller would restore the lowered one
+        threads = min((library["num_threads"] for library in _blas().info()), default=1)
+        if (lanes := min(lanes, threads)) > 1:
+            with _blas().limit(limits=threads // lanes), ThreadPoolExecutor(lanes) as pool:
+                return list(pool.map(work, groups))
+    return list(map(work, groups))
 
 
 @cache

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 PEAK = 1 + 2 / (3 * np.sqrt(3))  # the greatest value of the wavelet kernel g
 _SCALES = np.geomspace(20, 0.5, 11)
+_LIKE_SIZE = 0.6  # the least share of its stack's size that a matrix has
 
 
 class Laplacian(NamedTuple):
@@ -41,12 +42,19 @@ class Laplacian(NamedTuple):
 
 
 def eigenvalues(laplacians: Sequence[Laplacian]) -> list[NDArray]:
-    """Each graph's eigenvalues. NumPy lets other threads run only in a call with over 500 results, hence the stack."""
-    sizes = [len(one.matrix) for one in laplacians]
-    stack = np.tile(3 * np.eye(max(sizes)), (len(sizes), 1, 1))  # no eigenvalue is over 2, so the padding's come last
-    for padded, one, n in zip(stack, laplacians, sizes, strict=True):
-        padded[:n, :n] = one.matrix
-    return [one.whole(row[:n]) for row, one, n in zip(np.linalg.eigvalsh(stack), laplacians, sizes, strict=True)]
+    """Each graph's eigenvalues.
+
+    NumPy lets other threads run only in a call with over 500 results, so matrices of like size go in one stack.
+    """
+    left, found = {k: len(one.matrix) for k, one in enumerate(laplacians)}, {}
+    while left:
+        most = max(left.values())
+        sizes = {k: left.pop(k) for k, n in list(left.items()) if n >= _LIKE_SIZE * most}
+        stack = np.tile(3 * np.eye(most), (len(sizes), 1, 1))  # no eigenvalue is over 2, so the padding's come last
+        for padded, (k, n) in zip(stack, sizes.items(), strict=True):
+            padded[:n, :n] = laplacians[k].matrix
+        found |= {k: row[:n] for row, (k, n) in zip(np.linalg.eigvalsh(stack), sizes.items(), strict=True)}
+    return [one.whole(found[k]) for k, one in enumerate(laplacians)]
 
 
 def _filters(spectrum: NDArray) -> NDArray:

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import networkx as nx
@@ -108,12 +109,21 @@ def test_a_graphs_row_depends_on_neither_the_other_graphs_nor_the_threads(metric
     sizes = np.random.default_rng(0).integers(1, 200, 40).tolist()
     graphs = [nx.gnm_random_graph(n, 3 * n // 2, seed=n) for n in sizes]
     with threadpool_limits(2):
-        before, together = threadpool_info(), describe(graphs, metrics).vectors
+        before = threadpool_info()
+        with ThreadPoolExecutor(2) as callers:
+            together, _ = (one.vectors for one in callers.map(describe, [graphs, graphs * 2], [metrics] * 2))
         assert threadpool_info() == before
     for k, graph in enumerate(graphs):
         alone = describe([graph]).vectors
         for metric in metrics:
             assert np.array_equal(np.trim_zeros(together[metric][k], "b"), np.trim_zeros(alone[metric][0], "b"))
+
+
+def test_small_graphs_are_not_padded_to_a_large_one(monkeypatch):
+    shapes, solve = [], np.linalg.eigvalsh
+    monkeypatch.setattr(np.linalg, "eigvalsh", lambda stack: shapes.append(stack.shape) or solve(stack))
+    describe([nx.path_graph(5)] * 100 + [nx.path_graph(400)], ["spectral"])
+    assert shapes == [(1, 400, 400), (100, 5, 5)]
 
 
 def test_mmd_matches_its_definition():
