@@ -60,12 +60,15 @@ _BENCHMARKS: dict[str, Row] = {
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98, doubt=0.0),
 }
 _TUNED: dict[tuple[str, str], Row] = {
-    ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=60),
-    ("cpu", "planar"): dict(steps=96, step_shape=(0.6, 1.6), eta=0.22, settle=0.97, doubt=0.1, minutes=100),
+    ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=118),
+    ("cpu", "planar"): dict(layers=6, pair_layers=6, pair_width=16, triangles=8, batch_nodes=768)
+    | dict(noise_shape=(0.3, 0.9), emphasis=0.75, learning_rate=0.007, minutes=95)
+    | dict(steps=160, step_shape=(0.6, 1.6), eta=0.07, settle=0.97, doubt=0.07),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=26),
-    ("cpu", "qm9"): dict(pair_layers=3, heads=2, batch_nodes=1728, minutes=70)
-    | dict(steps=120, step_shape=(1, 2.2), eta=0.03),
+    ("cpu", "qm9"): dict(layers=4, pair_layers=2, node_width=56, heads=2, batch_nodes=4608)
+    | dict(noise_shape=(0.6, 1.5), learning_rate=0.014, minutes=45)
+    | dict(steps=160, step_shape=(1, 2.2), eta=0.03),
     ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(batch_nodes=640, eta=0.2, settle=1.0, doubt=0.0, minutes=36),
 }

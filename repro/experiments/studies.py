@@ -51,6 +51,7 @@ class Study:
     narrow: Callable[[Dataset], Dataset] = lambda dataset: dataset
     scorer: Callable[[Dataset], scoring.Scorer] = scoring.Scorer
     quick_settings: Row = field(default_factory=dict)  # in place of `settings` under `quick`
+    cpu_settings: Row = field(default_factory=dict)  # beside them under `cpu`
 
 
 def build(study: Study, preset: str, minutes: float | None = None, seed: int = 0) -> Result:
@@ -105,7 +106,8 @@ def trained(study: Study, name: str, dataset: Dataset, preset: str, minutes: flo
     """The run of one variant on a `prepared` data set."""
     variant, smoke = study.variants[name], preset == "quick"
     budget: Row = dict(steps=study.quick_steps) if smoke and minutes is None else dict(minutes=minutes or study.minutes)
-    changes = (study.quick_settings if smoke else study.settings) | variant.settings
+    shared = {"quick": study.quick_settings, "cpu": study.settings | study.cpu_settings}.get(preset, study.settings)
+    changes = shared | variant.settings
     given = dataset.name, dataset.benchmark, *data.prepare(dataset)
     return store.trained(presets.job(*given, preset, model=variant.model, seed=seed, changes=changes, **budget))
 
