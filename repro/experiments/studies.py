@@ -51,7 +51,11 @@ class Study:
     narrow: Callable[[Dataset], Dataset] = lambda dataset: dataset
     scorer: Callable[[Dataset], scoring.Scorer] = scoring.Scorer
     quick_settings: Row = field(default_factory=dict)  # in place of `settings` under `quick`
-    cpu_settings: Row = field(default_factory=dict)  # beside them under `cpu`
+    cpu_settings: Row = field(default_factory=dict)  # beside `settings` under `cpu`
+
+    def shared(self, preset: str) -> Row:
+        """The settings that every variant has in place of the preset's."""
+        return {"quick": self.quick_settings, "cpu": self.settings | self.cpu_settings}.get(preset, self.settings)
 
 
 def build(study: Study, preset: str, minutes: float | None = None, seed: int = 0) -> Result:
@@ -106,8 +110,7 @@ def trained(study: Study, name: str, dataset: Dataset, preset: str, minutes: flo
     """The run of one variant on a `prepared` data set."""
     variant, smoke = study.variants[name], preset == "quick"
     budget: Row = dict(steps=study.quick_steps) if smoke and minutes is None else dict(minutes=minutes or study.minutes)
-    shared = {"quick": study.quick_settings, "cpu": study.settings | study.cpu_settings}.get(preset, study.settings)
-    changes = shared | variant.settings
+    changes = study.shared(preset) | variant.settings
     given = dataset.name, dataset.benchmark, *data.prepare(dataset)
     return store.trained(presets.job(*given, preset, model=variant.model, seed=seed, changes=changes, **budget))
 

@@ -46,7 +46,8 @@ def eigenvalues(laplacians: Sequence[Laplacian]) -> list[NDArray]:
 
     NumPy lets other threads run only in a call with over 500 results, so matrices of like size go in one stack.
     """
-    left, found = {k: len(one.matrix) for k, one in enumerate(laplacians)}, {}
+    left = {k: len(one.matrix) for k, one in enumerate(laplacians)}
+    found: dict[int, NDArray] = {}
     while left:
         most = max(left.values())
         sizes = {k: left.pop(k) for k, n in list(left.items()) if n >= _LIKE_SIZE * most}

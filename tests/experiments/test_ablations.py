@@ -61,7 +61,7 @@ def test_a_study_gives_the_settings_of_its_recorded_trials(study):
     typical = data.encode(records.samples_of(run)[:50])
     for trial in trials:
         variant = study.variants[trial["variant"]]
-        changes = study.settings | variant.settings | variant.sampler
+        changes = study.shared("cpu") | variant.settings | variant.sampler
         job = presets.job("", study.benchmark, typical, None, "cpu", changes=changes)
         assert job.settings == Settings().but(**trial["settings"])
 
