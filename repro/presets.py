@@ -52,15 +52,15 @@ _PAPER: Row = (
 
 # Where a benchmark differs from its family, under every preset and then under one.
 _BENCHMARKS: dict[str, Row] = {
-    "sbm": dict(features="communities", noise_shape=(0.4, 0.4), emphasis=0.0)
-    | dict(code="census", code_size=3, alignment=0.0, code_lead=30.0, code_dropout=0.2)
-    | dict(step_shape=(0.6, 0.8), steps=240, eta=0.15, release=1.0),
+    "sbm": dict(features="communities", noise_shape=(0.5, 0.8), emphasis=0.0, learning_rate=0.01)
+    | dict(code="census", code_size=6, generator_share=0.3, alignment=0.0, code_lead=30.0, code_dropout=0.2)
+    | dict(step_shape=(1, 2), eta=0.1, release=1.0),
     "tree": dict(settle=0.9985),
     "qm9": dict(doubt=0.05),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98, doubt=0.0),
 }
 _TUNED: dict[tuple[str, str], Row] = {
-    ("cpu", "sbm"): dict(layers=8, pair_layers=3, batch_nodes=512, minutes=118),
+    ("cpu", "sbm"): dict(batch_nodes=512),
     ("cpu", "planar"): dict(layers=6, pair_layers=6, pair_width=16, triangles=8, batch_nodes=768)
     | dict(noise_shape=(0.3, 0.9), emphasis=0.75, learning_rate=0.007, minutes=95)
     | dict(steps=160, step_shape=(0.6, 1.6), eta=0.07, settle=0.97, doubt=0.07),
@@ -71,6 +71,18 @@ _TUNED: dict[tuple[str, str], Row] = {
     | dict(steps=160, step_shape=(1, 2.2), eta=0.03),
     ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(batch_nodes=640, eta=0.2, settle=1.0, doubt=0.0, minutes=36),
+    ("gpu", "planar"): dict(node_width=64, batch_nodes=4096, learning_rate=0.008, minutes=2.5)
+    | dict(noise_shape=(0.3, 0.9), emphasis=0.75)
+    | dict(steps=160, step_shape=(0.6, 1.6), eta=0.07, settle=0.97, doubt=0.07),
+    ("gpu", "sbm"): dict(layers=6, pair_layers=2, node_width=64, pair_width=16, buckets=2, batch_nodes=4096)
+    | dict(learning_rate=0.01, minutes=0.75),
+    ("gpu", "tree"): dict(node_width=64, learning_rate=0.01, minutes=1),
+    ("gpu", "ego"): dict(node_width=64, batch_nodes=4096, noise_shape=(1.2, 1.6), learning_rate=0.01, minutes=2),
+    ("gpu", "qm9"): dict(layers=6, pair_layers=3, node_width=96, batch_nodes=18432, weight_decay=0.02)
+    | dict(noise_shape=(0.6, 1.5), learning_rate=0.01, minutes=1)
+    | dict(steps=160, step_shape=(1, 2.2), eta=0.03),
+    ("gpu", "zinc250k"): dict(layers=10, pair_layers=10, node_width=160, heads=5, batch_nodes=12288, buckets=3)
+    | dict(noise_shape=(0.8, 1.8), learning_rate=0.008, weight_decay=0.02, minutes=5),
 }
 
 _BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}

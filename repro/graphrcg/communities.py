@@ -11,6 +11,7 @@ from repro.graphrcg.pairs import Layout
 
 NODE_FEATURES, PAIR_FEATURES = 6, 2
 _VOTES = 2
+_FEWEST = 8  # a new community needs more than half this many nodes of its own, or it is a stray node
 
 
 def features(A: Tensor, correlation: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
@@ -21,15 +22,47 @@ def features(A: Tensor, correlation: Tensor, layout: Layout) -> tuple[Tensor, Te
     return nodes, layout.fold(torch.stack([member, pull])) / 2
 
 
-def census(A: Tensor, correlation: Tensor, layout: Layout, count: int) -> Tensor:
-    """[B, count]: how many communities there are, then their sizes at even quantiles of the nodes.
+def partition(A: Tensor, correlation: Tensor, layout: Layout, most: int) -> Tensor:
+    """[B, n, most], one-hot: each node's community. Columns that are not needed stay empty.
 
-    The outer quantiles are 5% and 95%, so that a stray node does not pass for a community.
+    The best-connected node that has no community yet founds one. Then each node joins that of most of its neighbours.
     """
-    sizes = _vote(A, correlation, layout)[1].sum(1).clamp(min=1)
-    ranks = torch.linspace(0.05, 0.95, count - 1, device=A.device) * (layout.mask.sum(-1, keepdim=True) - 1)
-    ordered = sizes.masked_fill(layout.mask == 0, torch.inf).sort().values
-    return torch.cat([(layout.mask / sizes).sum(-1, keepdim=True), ordered.gather(1, ranks.round().long())], -1)
+    member, degree = (_vote(A, correlation, layout)[1] > 0.5).float(), A.sum(-1)
+    free, founded = layout.mask, []
+    for _ in range(most):
+        founder = (free * degree).argmax(-1)
+        community = member.take_along_dim(founder[:, None, None], 2)[..., 0]
+        new = (community * free).sum(-1, keepdim=True) > community.sum(-1, keepdim=True).clamp(min=_FEWEST) / 2
+        founded.append(community * free * new)
+        free = free * (1 - community)
+    columns = torch.stack(founded, -1)
+    chosen = (A @ columns + columns / 2).argmax(-1, keepdim=True)
+    return (chosen == torch.arange(most, device=A.device)) * layout.mask[..., None]
+
+
+def census(seats: Tensor) -> Tensor:
+    """[B, 1 + most] from a partition: the number of communities, then `most` even quantiles of their sizes."""
+    sizes = seats.sum(1).sort(descending=True).values
+    count = (sizes > 0).sum(-1, keepdim=True)
+    return torch.cat(
+        [count, _between(sizes, torch.linspace(0, 1, sizes.shape[1], device=sizes.device) * (count - 1))], -1
+    )
+
+
+def seat(counted: Tensor, layout: Layout) -> Tensor:
+    """A partition of the nodes, in their order, that has this census. Its sizes are scaled to fill the graph."""
+    most = counted.shape[1] - 1
+    count, quantiles = counted[:, :1].round().clamp(1, most), counted[:, 1:].clamp(min=1)
+    rank = torch.arange(most, device=counted.device)
+    sizes = _between(quantiles, (most - 1) * (rank / (count - 1).clamp(min=1)).clamp(max=1)) * (rank < count)
+    ends = sizes.cumsum(-1) * (layout.mask.sum(-1) / sizes.sum(-1))[:, None]
+    chosen = (layout.mask.cumsum(-1)[..., None] - 0.5 > ends[:, None]).sum(-1, keepdim=True)
+    return (chosen == rank) * layout.mask[..., None]
+
+
+def _between(values: Tensor, places: Tensor) -> Tensor:
+    """Each row of `values`, interpolated linearly at fractional `places`."""
+    return torch.lerp(values.gather(1, places.floor().long()), values.gather(1, places.ceil().long()), places.frac())
 
 
 def _vote(A: Tensor, correlation: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:

@@ -124,25 +124,32 @@ class Denoiser(nn.Module):
     def __init__(self, node_classes: int, edge_classes: int, settings: Settings) -> None:
         super().__init__()
         dx, de, layers, updates = settings.node_width, settings.pair_width, settings.layers, settings.pair_layers
-        self.fused, self.features = settings.compile, settings.features
+        self.fused, self.features, self.seated = settings.compile, settings.features, settings.seated
         node, pair, graph = features.widths(self.features, edge_classes)
         self.context = nn.Sequential(
             nn.Linear(7 + settings.code_size + graph, _CONTEXT), nn.SiLU(), nn.Linear(_CONTEXT, _CONTEXT), nn.SiLU()
         )
         self.node_in = nn.Linear(node_classes + node, dx)
-        self.pair_in = PairLinear(edge_classes + pair, de)
+        self.pair_in = PairLinear(edge_classes + pair + 2 * self.seated, de)
         with_pairs = [(k + 1) * updates // layers > k * updates // layers for k in range(layers)]
         self.blocks = nn.ModuleList(Block(dx, de, settings.heads, settings.triangles * on) for on in with_pairs)
         self.node_out = zeroed(nn.Linear(dx, node_classes))
         self.pair_out = zeroed(PairLinear(de, edge_classes))
 
-    def forward(self, X: Tensor, E: Tensor, layout: Layout, alpha: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, X: Tensor, E: Tensor, layout: Layout, alpha: Tensor, guide: Tensor, seats: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Scores [K, B, n] and [K, B, P] for the clean classes, from one-hot noisy ones.
 
         `guide` [B, 1 + code_size] is a 1 followed by the representation, or zeros for no guidance.
+        `seats` [B, n, communities] are one-hot, or zeros for a graph whose nodes are not seated.
         """
         E = E * layout.edge_mask
         nodes, pairs, graph, spread = features.describe(self.features, X, E, layout)
+        if self.seated:
+            seats = 0 * layout.mask[..., None] if seats is None else seats
+            together = layout.triangle(seats @ seats.mT)
+            pairs = torch.cat([pairs, 2 * torch.stack([together, seats.amax((1, 2))[:, None] - together])])
         n = layout.mask.sum(-1)
         level = [2 * alpha - 1, (1 - alpha).sqrt(), (1.001 - alpha).log() / 4, (alpha + 0.02).log() / 2]
         given = torch.cat([torch.stack([*level, n.log() - 3.5, n.sqrt() / 4 - 2], -1), guide, graph], -1)

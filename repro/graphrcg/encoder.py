@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from repro.errors import ReproError
-from repro.graphrcg import digress, features
+from repro.graphrcg import communities, digress, features
 from repro.graphrcg.denoiser import norm
 from repro.graphrcg.pairs import Layout
 
@@ -54,14 +54,22 @@ class Handmade(Code):
 
 
 class Census(Code):
-    """The number and the sizes of a graph's communities.
+    """The number and the sizes of a graph's communities, of which it tells at most code_size - 1 apart.
 
-    Their limits are a tiny part of the denoiser's loss, so it barely learns them. The representation
-    generator sees nothing else, and the denoiser then has only to follow it.
+    The limits on their sizes are a tiny part of the denoiser's loss, and it cannot count well enough to follow
+    a census. So a census also seats the nodes: it says which of them share a community.
     """
 
     def raw(self, X: Tensor, bonds: Tensor, layout: Layout) -> Tensor:
-        return features.census(bonds.sum(0), layout, len(self.mean))
+        return communities.census(self.found(bonds.sum(0), layout))
+
+    def found(self, A: Tensor, layout: Layout) -> Tensor:
+        """The seats [B, n, code_size - 1] that the nodes of these graphs have."""
+        return features.partition(A, layout, len(self.mean) - 1)
+
+    def offered(self, h: Tensor, layout: Layout) -> Tensor:
+        """Seats for the nodes of new graphs with these representations."""
+        return communities.seat(h * self.std + self.mean, layout)
 
 
 class Encoder(Code):

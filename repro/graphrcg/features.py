@@ -58,9 +58,9 @@ def describe(kind: str, X: Tensor, E: Tensor, layout: Layout) -> Features:
     return Features(nodes, pairs, graph, A * A.sum(-1, keepdim=True).clamp(min=1).rsqrt())
 
 
-def census(A: Tensor, layout: Layout, count: int) -> Tensor:
-    """`communities.census` of these adjacency matrices."""
-    return communities.census(A, _diffusion(A, layout)[_SEEDING], layout, count)
+def partition(A: Tensor, layout: Layout, most: int) -> Tensor:
+    """`communities.partition` of these adjacency matrices."""
+    return communities.partition(A, _diffusion(A, layout)[_SEEDING], layout, most)
 
 
 def _walks(A: Tensor, bonds: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:

@@ -40,17 +40,20 @@ class GraphRCG(nn.Module):
         """
         return 1 - (1 - alpha) ** self.settings.code_lead
 
-    def predict(self, noisy: Batch, alpha: Tensor, guide: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Logits of the clean nodes and edges (Eq. 7).
+    def predict(
+        self, noisy: Batch, alpha: Tensor, guide: Tensor | None = None, seats: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Logits of the clean nodes and edges (Eq. 7). `seats` are a `Census`'s.
 
         Bayes' rule gives the part that an entry's own noisy class explains, log q(z_t | z_0) + log p(z_0).
         The fast network adds what the rest of the graph says.
         """
         if guide is None:
             guide = alpha.new_zeros(len(alpha), 1 + self.settings.code_size)
-        x, e = self.denoiser(*self.prior.one_hot(noisy), noisy.layout, alpha, guide)
+        given = *self.prior.one_hot(noisy), noisy.layout, alpha, guide
         if self.settings.network == "transformer":
-            return x, e
+            return self.denoiser(*given)
+        x, e = self.denoiser(*given, seats)
         px, pe = self.prior.marginals(noisy.sizes)
 
         def own(zt: Tensor, p: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """What GraphRCG learns, in order: the encoder, the representation generator and the denoiser."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from math import inf
 
@@ -12,7 +13,7 @@ from torch.nn import functional as F
 from repro.data.graphset import GraphSet
 from repro.graphrcg import noise
 from repro.graphrcg.batches import Batch, Bucket, make_buckets
-from repro.graphrcg.encoder import whitening
+from repro.graphrcg.encoder import Census, whitening
 from repro.graphrcg.model import GraphRCG, as_guide
 from repro.graphrcg.representation import perturb
 from repro.training.optimiser import ADAM_SHARE
@@ -33,7 +34,7 @@ def denoiser_loss(model: GraphRCG, graphs: Batch) -> Tensor:
     settings, layout = model.settings, graphs.layout
     u = noise.stratified(len(graphs.sizes), model.device)
     alpha = noise.signal_level(u, settings.noise_shape, settings.schedule).clamp(max=noise.CLEANEST)
-    guide = None
+    guide = seats = None
     if settings.code_size and settings.guidance != "gradient":
         with torch.no_grad():
             h, level = model.encode(graphs), model.code_level(alpha)
@@ -41,8 +42,12 @@ def denoiser_loss(model: GraphRCG, graphs: Batch) -> Tensor:
                 h = model.generator(perturb(h, level), level, graphs.sizes)
         guided = (torch.rand_like(alpha) >= settings.code_dropout).float()
         guide = as_guide(h) * guided[:, None]
+        if isinstance(model.encoder, Census):  # half go without seats, as steered samples do
+            seats = model.encoder.found(layout.unfold((graphs.edges > 0) * layout.edge_mask), layout)
+            seats = seats * (guided * (torch.rand_like(alpha) < 0.5))[:, None, None]
 
-    x, e = (logits.log_softmax(0) for logits in model.predict(model.prior.corrupt(graphs, alpha), alpha, guide))
+    noisy = model.prior.corrupt(graphs, alpha)
+    x, e = (logits.log_softmax(0) for logits in model.predict(noisy, alpha, guide, seats))
     loss = -(x.gather(0, graphs.nodes[None])[0] * layout.mask).sum(-1)
     loss = loss - (e.gather(0, graphs.edges[None])[0] * layout.edge_mask).sum(-1)
     loss = loss / (1 - settings.emphasis * alpha)
@@ -72,6 +77,9 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
     muon = settings.optimiser == "muon"
     rate = settings.learning_rate if muon else settings.learning_rate / ADAM_SHARE
 
+    def hidden(blocks: nn.Module) -> list[nn.Parameter]:
+        return [p for name, p in blocks.named_parameters() if muon and p.ndim == 2 and "modulate" not in name]
+
     def early(name: str, module: nn.Module, objective: Objective, share: float, steps: int) -> Stage:
         return Stage(name, module, objective, 0.02 if muon else rate, share=share, most_steps=steps if muon else inf)
 
@@ -92,7 +100,9 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
             chosen = torch.randint(len(codes), (256,), device=device)
             return model.generator.loss(codes[chosen], sizes[chosen])
 
-        yield early("representation", model.generator, Objective([generator_loss], [1.0]), 0.06, 3000)
+        objective, share = Objective([generator_loss], [1.0]), settings.generator_share
+        stage = early("representation", model.generator, objective, share, round(50_000 * share))
+        yield replace(stage, matrices=hidden(model.generator.blocks))
 
     def denoising(graphs: GraphSet) -> Objective:
         buckets = make_buckets(graphs, settings.buckets, device)
@@ -100,13 +110,12 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
         counts = [count - count % 8 if count > 16 else count for count in counts]  # for tensor cores
         return _over(buckets, counts, lambda batch: denoiser_loss(model, batch) / settings.batch_nodes)
 
-    hidden = [p for name, p in model.denoiser.blocks.named_parameters() if p.ndim == 2 and "modulate" not in name]
     yield Stage(
         "denoiser",
         model.denoiser,
         denoising(train),
         validation=denoising(val) if val else None,
-        matrices=hidden if muon else (),
+        matrices=hidden(model.denoiser.blocks),
         learning_rate=rate,
         weight_decay=settings.weight_decay,
         replayable=settings.replayable,

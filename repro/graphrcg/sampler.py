@@ -11,6 +11,7 @@ from torch import Generator, Tensor
 from repro.data.graphset import GraphSet, Integers
 from repro.graphrcg import guidance, noise
 from repro.graphrcg.batches import Batch, alignment, pad
+from repro.graphrcg.encoder import Census
 from repro.graphrcg.model import GraphRCG, as_guide
 from repro.graphrcg.pairs import Layout
 from repro.graphrcg.settings import Settings
@@ -64,9 +65,13 @@ def denoise(
 
     graphs = model.prior.corrupt(like or _blank(sizes, n), alphas[:1], random)
     layout, unguided = graphs.layout, alphas.new_zeros(len(sizes), 1 + settings.code_size)
+    seats = 0 * layout.mask[..., None]
+    if guided and isinstance(model.encoder, Census) and not (like or keep):  # given edges have their own communities
+        seats = model.encoder.offered(codes[guided - 1], layout)
 
     def predict(nodes: Tensor, edges: Tensor, alpha: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
-        return model.predict(Batch(nodes, edges, sizes, layout), alpha.expand(len(sizes)), guide)
+        seated = seats * guide[:, :1, None]
+        return model.predict(Batch(nodes, edges, sizes, layout), alpha.expand(len(sizes)), guide, seated)
 
     if sizes.is_cuda and settings.replayable:
         predict = devices.replayed(predict, graphs.nodes, graphs.edges, told[0], unguided)

@@ -29,6 +29,7 @@ class Settings(BaseSettings):
     whitening: float = within(1.0, 0, 100)  # the weight of the term that keeps the encoder from collapsing
     generator_blocks: int = 3
     generator_width: int = 96
+    generator_share: float = within(0.06, 0.01, 0.5)  # of the budget, at most; each 1% buys at most 500 steps
     guidance: Literal["stepwise", "fixed", "gradient"] = "stepwise"  # Eq. 11, 15 or 14
     alignment: float = within(0.02, 0, 100)  # the weight of L_AG beside L_GG per node
 
@@ -60,6 +61,11 @@ class Settings(BaseSettings):
         """Whether a step can be a CUDA graph. DiGress's features need eigenvectors, for which a GPU waits on the host."""
         return self.features != "digress" and self.code != "handmade"
 
+    @property
+    def seated(self) -> bool:
+        """Whether the representation also says which nodes share a community. See `encoder.Census`."""
+        return self.code == "census" and self.code_size > 0
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.node_width % self.heads or self.pair_width % 2:
@@ -72,3 +78,5 @@ class Settings(BaseSettings):
                 f"The representation here is code={self.code}, which has no gradient. "
                 "Alignment and gradient guidance need code=learned."
             )
+        if self.seated and (self.code_size < 2 or self.network != "fast"):
+            raise ReproError("code=census needs network=fast, and a code_size of 1 more than the most communities.")
