@@ -93,6 +93,11 @@ def alignment(largest: int, device: torch.device) -> int:
     return 8 if device.type == "cuda" and largest > 16 else 1
 
 
+def tiled(count: int) -> int:
+    """This many graphs for a batch, rounded down to the multiple of 8 that tensor cores want, unless they are few."""
+    return count - count % 8 if count > 16 else count
+
+
 def make_buckets(graphs: GraphSet, count: int, device: torch.device) -> list[Bucket]:
     sizes = padded_sizes(graphs.sizes, count, alignment(graphs.sizes.max(), device))
     member = np.searchsorted(sizes, graphs.sizes)

@@ -26,6 +26,7 @@ def partition(A: Tensor, correlation: Tensor, layout: Layout, most: int) -> Tens
     """[B, n, most], one-hot: each node's community. Columns that are not needed stay empty.
 
     The best-connected node that has no community yet founds one. Then each node joins that of most of its neighbours.
+    Walks are compared with the whole graph's, so a graph that is one even block is usually cut in parts too.
     """
     member, degree = (_vote(A, correlation, layout)[1] > 0.5).float(), A.sum(-1)
     free, founded = layout.mask, []

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from repro.data.graphset import GraphSet
 from repro.graphrcg import noise
-from repro.graphrcg.batches import Batch, Bucket, make_buckets
+from repro.graphrcg.batches import Batch, Bucket, make_buckets, tiled
 from repro.graphrcg.encoder import Census, whitening
 from repro.graphrcg.model import GraphRCG, as_guide
 from repro.graphrcg.representation import perturb
@@ -102,12 +102,12 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
 
         objective, share = Objective([generator_loss], [1.0]), settings.generator_share
         stage = early("representation", model.generator, objective, share, round(50_000 * share))
-        yield replace(stage, matrices=hidden(model.generator.blocks))
+        # A census has sharp limits, which Adam alone leaves blurred.
+        yield replace(stage, matrices=hidden(model.generator.blocks)) if settings.seated else stage
 
     def denoising(graphs: GraphSet) -> Objective:
         buckets = make_buckets(graphs, settings.buckets, device)
-        counts = [max(1, settings.batch_nodes // bucket.n) for bucket in buckets]
-        counts = [count - count % 8 if count > 16 else count for count in counts]  # for tensor cores
+        counts = [tiled(max(1, settings.batch_nodes // bucket.n)) for bucket in buckets]
         return _over(buckets, counts, lambda batch: denoiser_loss(model, batch) / settings.batch_nodes)
 
     yield Stage(

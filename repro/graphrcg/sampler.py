@@ -10,7 +10,7 @@ from torch import Generator, Tensor
 
 from repro.data.graphset import GraphSet, Integers
 from repro.graphrcg import guidance, noise
-from repro.graphrcg.batches import Batch, alignment, pad
+from repro.graphrcg.batches import Batch, alignment, pad, tiled
 from repro.graphrcg.encoder import Census
 from repro.graphrcg.model import GraphRCG, as_guide
 from repro.graphrcg.pairs import Layout
@@ -27,7 +27,7 @@ class Steering:
     """What is asked of each sample, row by row. By default, nothing."""
 
     like: GraphSet | None = None  # examples of the samples' sizes; both chains start from them, noised
-    strength: float = 0.0  # the share of training's noise levels that are noisier than they are made
+    strength: float = 0.0  # noise draws a share (1 - strength)² of their entries again
     keep: GraphSet | None = None  # the subgraphs on the samples' first nodes
     codes: Tensor | None = None  # [steps or 1, count, code_size], in place of the representation generator's path
 
@@ -41,7 +41,7 @@ FREE = Steering()
 
 def levels(settings: Settings, strength: float = 0.0) -> Tensor:
     """The signal levels that a sample passes through, from pure noise or from where `Steering.strength` puts it."""
-    start = noise.signal_level(torch.tensor([strength]), settings.noise_shape, settings.schedule)
+    start = torch.tensor([1 - (1 - strength) ** 2])
     later = noise.signal_level(torch.linspace(0, 1, settings.steps + 1)[1:], settings.step_shape, settings.schedule)
     return torch.cat([start, later[:-1][later[:-1] > start], later[-1:]]).clamp(max=noise.CLEANEST)
 
@@ -140,8 +140,7 @@ def split(sizes: Tensor, processes: int = 1) -> list[Integers]:
     while start < len(order):
         n = _padded(int(counts[order[start]]), sizes.device)
         room = _BATCH_ENTRIES[device] // (n * (n + 4))
-        room -= room % 8 if device == "cuda" and room > 8 else 0  # for tensor cores
-        batches.append(order[start : start + np.clip(room, 1, most)])
+        batches.append(order[start : start + np.clip(tiled(room) if sizes.is_cuda else room, 1, most)])
         start += len(batches[-1])
     return batches
 

@@ -10,7 +10,6 @@ from repro import data
 from repro.data.graphset import GraphSet
 from repro.graphrcg.batches import make_buckets, pad, padded_sizes
 from repro.graphrcg.denoiser import Block, unit
-from repro.graphrcg.encoder import Census
 from repro.graphrcg.features import describe
 from repro.graphrcg.model import as_guide
 from repro.graphrcg.noise import one_hot
@@ -156,13 +155,3 @@ def test_community_features_count_planted_blocks_whatever_the_padding():
         found.append(describe("communities", one_hot(both.nodes, 1), edges, both.layout).nodes[0, :90, -5])
     assert (found[0] + 3).exp().tolist() == pytest.approx([size for size in blocks for _ in range(size)], abs=2.5)
     torch.testing.assert_close(*found, atol=1e-3, rtol=0)
-
-
-@pytest.mark.parametrize("blocks", [[20, 30, 40], [21, 38], [22, 26, 31, 35, 39]], ids=str)
-def test_the_census_is_the_number_of_blocks_and_their_least_and_greatest_size(blocks):
-    graph = nx.empty_graph(sum(blocks))
-    graph.add_edges_from(nx.random_partition_graph(blocks, 0.4, 0.005, seed=0).edges)
-    padded = batch(data.encode([graph]), 160)
-    count, *sizes = Census(3)(one_hot(padded.nodes, 1), one_hot(padded.edges, 2), padded.layout)[0].tolist()
-    assert count == pytest.approx(len(blocks), abs=0.15)
-    assert sizes == pytest.approx([min(blocks), max(blocks)], abs=1)

@@ -67,7 +67,7 @@ def test_each_sample_holds_its_kept_subgraph_and_has_the_size_asked_for(model, g
 def believing(model, clean, chance):
     """Make the denoiser give this chance to the class `clean` at every pair, and the rest to each pair's present class."""
 
-    def predict(noisy, alpha, guide):
+    def predict(noisy, *_):
         nodes, edges = model.prior.one_hot(noisy)
         return nodes.log(), torch.lerp(edges, one_hot(torch.full_like(noisy.edges, clean), len(edges)), chance).log()
 

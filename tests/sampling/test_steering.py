@@ -24,6 +24,7 @@ def test_neighbours_come_closer_with_strength_and_few_are_copies(qm9):
     free = qm9.sample(60, seed=0, steps=20)
     near, nearer = (qm9.sample(60, seed=0, steps=20, like=[example], strength=s) for s in (0.6, 0.8))
     assert similarity(example, free) + 0.03 < similarity(example, near) < similarity(example, nearer)
+    assert near.count(Chem.CanonSmiles(example)) < len(near) / 4
     examples = 3 * [*filter(qm9.is_valid, free)]  # some molecules are copied far more often than others
     neighbours = qm9.sample(len(examples), seed=0, steps=20, like=examples)
     assert np.mean(np.equal(examples, neighbours)) < 1 / 4
