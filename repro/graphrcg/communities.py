@@ -1,4 +1,4 @@
-"""Soft communities and their sizes, so that the network need not learn to count them.
+"""Communities, so that the network need not learn to count: soft ones as features, and hard ones for a census.
 
 Two nodes start as members of one community if their long walks are correlated. Then each node votes: it joins the
 communities in which its neighbours are densest.
@@ -45,25 +45,23 @@ def census(seats: Tensor) -> Tensor:
     """[B, 1 + most] from a partition: the number of communities, then `most` even quantiles of their sizes."""
     sizes = seats.sum(1).sort(descending=True).values
     count = (sizes > 0).sum(-1, keepdim=True)
-    return torch.cat(
-        [count, _between(sizes, torch.linspace(0, 1, sizes.shape[1], device=sizes.device) * (count - 1))], -1
-    )
+    return torch.cat([count, (_quantiles(count, sizes.shape[1]) @ sizes[..., None])[..., 0]], -1)
 
 
 def seat(counted: Tensor, layout: Layout) -> Tensor:
     """A partition of the nodes, in their order, that has this census. Its sizes are scaled to fill the graph."""
     most = counted.shape[1] - 1
-    count, quantiles = counted[:, :1].round().clamp(1, most), counted[:, 1:].clamp(min=1)
-    rank = torch.arange(most, device=counted.device)
-    sizes = _between(quantiles, (most - 1) * (rank / (count - 1).clamp(min=1)).clamp(max=1)) * (rank < count)
+    count, rank = counted[:, :1].round().clamp(1, most), torch.arange(most, device=counted.device)
+    sizes = (torch.linalg.pinv(_quantiles(count, most)) @ counted[:, 1:, None])[..., 0].clamp(min=1) * (rank < count)
     ends = sizes.cumsum(-1) * (layout.mask.sum(-1) / sizes.sum(-1))[:, None]
     chosen = (layout.mask.cumsum(-1)[..., None] - 0.5 > ends[:, None]).sum(-1, keepdim=True)
     return (chosen == rank) * layout.mask[..., None]
 
 
-def _between(values: Tensor, places: Tensor) -> Tensor:
-    """Each row of `values`, interpolated linearly at fractional `places`."""
-    return torch.lerp(values.gather(1, places.floor().long()), values.gather(1, places.ceil().long()), places.frac())
+def _quantiles(count: Tensor, most: int) -> Tensor:
+    """[B, most, most]: the linear map from `count` sorted sizes, and zeros after them, to `most` even quantiles."""
+    places = torch.linspace(0, 1, most, device=count.device) * (count - 1)
+    return (1 - (places[..., None] - torch.arange(most, device=count.device)).abs()).relu()
 
 
 def _vote(A: Tensor, correlation: Tensor, layout: Layout) -> tuple[Tensor, Tensor, Tensor]:

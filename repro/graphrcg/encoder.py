@@ -1,4 +1,4 @@
-"""The graph encoder h of GraphRCG, and the loss L_AR that trains it."""
+"""A graph's representation h: learned by GraphRCG's encoder, handmade, or a census."""
 
 from collections.abc import Callable
 

@@ -45,7 +45,7 @@ def test_every_node_has_one_seat_even_without_communities_or_with_too_many(graph
     assert found(graph, 48, most=3).sum(-1).tolist() == [1] * len(graph) + [0] * (48 - len(graph))
 
 
-@pytest.mark.parametrize("blocks", [[7], [40, 20], [33, 32, 20], [38, 33, 28, 23], [40, 40, 31, 22, 20]], ids=str)
+@pytest.mark.parametrize("blocks", [[7], [40, 20], [33, 32, 20], [40, 20, 20, 20], [40, 40, 40, 20], [40, 40, 31, 22, 20]], ids=str)
 def test_the_seats_for_a_census_have_the_sizes_that_it_counted(blocks):
     census = torch.tensor([[len(blocks), *np.quantile(blocks, [1, 0.75, 0.5, 0.25, 0])]]).float()
     seats = communities.seat(census, Layout.of(torch.tensor([sum(blocks)]), 160))
