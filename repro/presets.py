@@ -50,7 +50,7 @@ _PAPER: Row = (
     | dict(optimiser="adam", learning_rate=1e-4, steps=1000, eta=0.0)
 )
 
-# Where a benchmark differs from its family, under every preset and then under one.
+# Where a benchmark differs from its family: under all of our presets, under `cpu` and `gpu`, and under one.
 _BENCHMARKS: dict[str, Row] = {
     "sbm": dict(features="communities", noise_shape=(0.5, 0.8), emphasis=0.0, learning_rate=0.01)
     | dict(code="census", code_size=6, generator_share=0.3, alignment=0.0, code_lead=30.0, code_dropout=0.2)
@@ -59,28 +59,28 @@ _BENCHMARKS: dict[str, Row] = {
     "qm9": dict(doubt=0.05),
     "qm9h": dict(step_shape=(1, 5), steps=60, settle=0.98, doubt=0.0),
 }
+_LEVELS: dict[str, Row] = {
+    "planar": dict(noise_shape=(0.3, 0.9), emphasis=0.75)
+    | dict(steps=160, step_shape=(0.6, 1.6), eta=0.07, settle=0.97, doubt=0.07),
+    "qm9": dict(noise_shape=(0.6, 1.5), steps=160, step_shape=(1, 2.2), eta=0.03),
+}
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(batch_nodes=512),
     ("cpu", "planar"): dict(layers=6, pair_layers=6, pair_width=16, triangles=8, batch_nodes=768)
-    | dict(noise_shape=(0.3, 0.9), emphasis=0.75, learning_rate=0.007, minutes=95)
-    | dict(steps=160, step_shape=(0.6, 1.6), eta=0.07, settle=0.97, doubt=0.07),
+    | dict(learning_rate=0.007, minutes=95),
     ("cpu", "tree"): dict(layers=6, pair_layers=6, batch_nodes=256, minutes=20),
     ("cpu", "ego"): dict(minutes=26),
     ("cpu", "qm9"): dict(layers=4, pair_layers=2, node_width=56, heads=2, batch_nodes=4608)
-    | dict(noise_shape=(0.6, 1.5), learning_rate=0.014, minutes=45)
-    | dict(steps=160, step_shape=(1, 2.2), eta=0.03),
+    | dict(learning_rate=0.014, minutes=45),
     ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(batch_nodes=640, eta=0.2, settle=1.0, doubt=0.0, minutes=36),
-    ("gpu", "planar"): dict(node_width=64, batch_nodes=4096, learning_rate=0.008, minutes=2.5)
-    | dict(noise_shape=(0.3, 0.9), emphasis=0.75)
-    | dict(steps=160, step_shape=(0.6, 1.6), eta=0.07, settle=0.97, doubt=0.07),
+    ("gpu", "planar"): dict(node_width=64, batch_nodes=4096, learning_rate=0.008, minutes=2.5),
     ("gpu", "sbm"): dict(layers=6, pair_layers=2, node_width=64, pair_width=16, buckets=2, batch_nodes=4096)
-    | dict(learning_rate=0.01, minutes=0.75),
+    | dict(minutes=0.75),
     ("gpu", "tree"): dict(node_width=64, learning_rate=0.01, minutes=1),
     ("gpu", "ego"): dict(node_width=64, batch_nodes=4096, noise_shape=(1.2, 1.6), learning_rate=0.01, minutes=2),
     ("gpu", "qm9"): dict(layers=6, pair_layers=3, node_width=96, batch_nodes=18432, weight_decay=0.02)
-    | dict(noise_shape=(0.6, 1.5), learning_rate=0.01, minutes=1)
-    | dict(steps=160, step_shape=(1, 2.2), eta=0.03),
+    | dict(learning_rate=0.01, minutes=1),
     ("gpu", "zinc250k"): dict(layers=10, pair_layers=10, node_width=160, heads=5, batch_nodes=12288, buckets=3)
     | dict(noise_shape=(0.8, 1.8), learning_rate=0.008, weight_decay=0.02, minutes=5),
 }
@@ -143,4 +143,4 @@ def _graph_row(benchmark: str, train: GraphSet, preset: str) -> Row:
     row = _FAMILIES[kind] | own | _BENCHMARKS.get(benchmark, {})
     if preset == "quick":
         return row | _QUICK | dict(pair_layers=1 if kind == "large" else 3)
-    return row | _NETWORKS[preset, kind] | _TUNED.get((preset, benchmark), {})
+    return row | _NETWORKS[preset, kind] | _LEVELS.get(benchmark, {}) | _TUNED.get((preset, benchmark), {})

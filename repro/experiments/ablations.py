@@ -92,9 +92,9 @@ TABLE_6_PLANAR = replace(
     name="table6-planar",
     benchmark="planar",
     count=4 * DRAW,
-    settings=dict(batch_nodes=192, steps=40, step_shape=(1, 3), eta=0.3, settle=0.93, doubt=0.0),
-    cpu_settings=dict(layers=10, pair_layers=10, pair_width=24, triangles=12)
-    | dict(noise_shape=(1, 2), emphasis=0.9, learning_rate=0.02),
+    settings=dict(batch_nodes=192, steps=40, step_shape=(1, 3), eta=0.3, settle=0.93, doubt=0.0)
+    | dict(noise_shape=(1, 2), emphasis=0.9),
+    cpu_settings=dict(layers=10, pair_layers=10, pair_width=24, triangles=12, learning_rate=0.02),
 )
 
 _FEW, _RICH = dict(steps=12), dict(code_size=32)

@@ -16,13 +16,12 @@ from repro import data
 from repro.data.dataset import Dataset
 from repro.experiments.samples import Draw
 from repro.graphrcg import sampler
-from repro.graphrcg.objective import encode_all
+from repro.graphrcg.objective import MOST_CODES, encode_all
 from repro.model import Model
 from repro.training import devices
 
 Source = Callable[[NDArray, NDArray, int, Generator], tuple[NDArray, NDArray]]
 
-_KNOWN = 20_000  # training graphs: as many as the representation generator learns from
 _COMPONENTS = 10
 
 
@@ -52,7 +51,7 @@ def drawing(source: Source) -> Draw:
 
     def draw(model: Model, dataset: Dataset, count: int, seed: int) -> Any:
         network, train, rng = model.network, data.prepare(dataset)[0], np.random.default_rng(seed)
-        known = train.select(rng.permutation(len(train))[:_KNOWN])
+        known = train.select(rng.permutation(len(train))[:MOST_CODES])
         codes, sizes = source(encode_all(network, known).cpu().numpy(), known.sizes, count, rng)
         steering = sampler.Steering(codes=torch.as_tensor(codes, dtype=torch.float, device=network.device)[None])
         with devices.seeded(seed, network.device):

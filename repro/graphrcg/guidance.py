@@ -29,7 +29,7 @@ def code_path(
     start = model.encode(like) if like else alphas.new_zeros(len(sizes), settings.code_size)
     # Few DDIM steps shrink the representations' spread, which skews the samples. The generator is cheap, so it
     # takes steps of its own between the graph's.
-    between = noise.signal_level(torch.linspace(0, 1, _FINE_STEPS, device=levels.device), (1, 1), "cosine")
+    between = noise.cosine(torch.linspace(0, 1, _FINE_STEPS, device=levels.device))
     fine, order = torch.cat([levels, between[(levels[0] < between) & (between < levels[-1])]]).sort(stable=True)
     path = model.generator.path(sizes, fine, perturb(start, levels[:1], random))
     if settings.guidance == "fixed":

@@ -17,9 +17,13 @@ def signal_level(u: Tensor, shape: tuple[float, float], schedule: str = "power")
     The paper's cosine schedule has no shape.
     """
     if schedule == "cosine":
-        return torch.sin(u * torch.pi / 2) ** 2
+        return cosine(u)
     a, b = shape
     return 1 - (1 - u**a) ** b
+
+
+def cosine(u: Tensor) -> Tensor:
+    return torch.sin(u * torch.pi / 2) ** 2
 
 
 def stratified(count: int, device: torch.device) -> Tensor:

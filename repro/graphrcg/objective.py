@@ -19,7 +19,7 @@ from repro.graphrcg.representation import perturb
 from repro.training.optimiser import ADAM_SHARE
 from repro.training.stage import Objective, Stage
 
-_CODES = 20_000  # the representation generator learns from at most this many graphs
+MOST_CODES = 20_000  # the representation generator learns from at most this many graphs
 
 
 def encoder_loss(model: GraphRCG, graphs: Batch, repair: float = 1.0) -> Tensor:
@@ -92,7 +92,7 @@ def stages(model: GraphRCG, train: GraphSet, val: GraphSet | None) -> Iterator[S
         del wide, objective  # a second padded copy of the data
 
     if settings.code_size:
-        some = train.select(np.random.default_rng(0).permutation(len(train))[:_CODES])
+        some = train.select(np.random.default_rng(0).permutation(len(train))[:MOST_CODES])
         codes = model.encoder.standardise(partial(encode_all, model, some))
         sizes = torch.as_tensor(some.sizes, device=device)
 

@@ -7,6 +7,7 @@ from torch import Generator, Tensor, nn
 from torch.nn import functional as F
 
 from repro.graphrcg.denoiser import norm, zeroed
+from repro.graphrcg.noise import cosine
 
 
 def perturb(h0: Tensor, level: Tensor, random: Generator | None = None) -> Tensor:
@@ -44,7 +45,7 @@ class RepresentationGenerator(nn.Module):
 
     def loss(self, h0: Tensor, sizes: Tensor) -> Tensor:
         """L_RG (Eq. 2), on a cosine schedule."""
-        level = torch.sin(torch.rand(len(h0), device=h0.device) * torch.pi / 2) ** 2
+        level = cosine(torch.rand(len(h0), device=h0.device))
         return F.mse_loss(self(perturb(h0, level), level, sizes), h0)
 
     def path(self, sizes: Tensor, levels: Tensor, start: Tensor | None = None) -> Tensor:

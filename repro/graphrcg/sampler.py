@@ -65,12 +65,12 @@ def denoise(
 
     graphs = model.prior.corrupt(like or _blank(sizes, n), alphas[:1], random)
     layout, unguided = graphs.layout, alphas.new_zeros(len(sizes), 1 + settings.code_size)
-    seats = 0 * layout.mask[..., None]
+    seats = None
     if guided and isinstance(model.encoder, Census) and not (like or keep):  # given edges have their own communities
         seats = model.encoder.offered(codes[guided - 1], layout)
 
     def predict(nodes: Tensor, edges: Tensor, alpha: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
-        seated = seats * guide[:, :1, None]
+        seated = None if seats is None else seats * guide[:, :1, None]
         return model.predict(Batch(nodes, edges, sizes, layout), alpha.expand(len(sizes)), guide, seated)
 
     if sizes.is_cuda and settings.replayable:

@@ -72,7 +72,7 @@ class Layer(nn.Module):
 
 
 class Transformer(nn.Module):
-    """It takes and returns what `Denoiser` does."""
+    """It takes and returns what `Denoiser` does, less the seats."""
 
     def __init__(self, node_classes: int, edge_classes: int, settings: Settings) -> None:
         super().__init__()

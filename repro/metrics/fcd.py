@@ -34,8 +34,3 @@ def distance(a: Gaussian, b: Gaussian) -> float:
     root = vectors * np.sqrt(values.clip(0))
     overlap = np.sqrt(np.linalg.eigvalsh(root.T @ b.covariance @ root).clip(0)).sum()
     return max(float(np.square(a.mean - b.mean).sum() + a.covariance.trace() + b.covariance.trace() - 2 * overlap), 0.0)
-
-
-def fcd(samples: Sequence[str], reference: Sequence[str]) -> float:
-    """FCD between two lists of canonical SMILES. Small sets inflate it, so compare only at equal sizes."""
-    return distance(fit(samples), fit(reference))

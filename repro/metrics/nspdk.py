@@ -27,12 +27,8 @@ FEATURES = 1 << 16
 Array = NDArray[Any]
 
 
-def nspdk(samples: Sequence[str], reference: Sequence[str]) -> float:
-    """The biased MMD² between two lists of valid SMILES. Its bias falls as 1/n + 1/m."""
-    return distance(mean_features(samples), mean_features(reference))
-
-
 def distance(a: Array, b: Array) -> float:
+    """The biased MMD² between two sets, from their `mean_features`. Its bias falls as 1/n + 1/m."""
     return float(np.square(a - b).sum())
 
 

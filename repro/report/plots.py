@@ -22,7 +22,10 @@ def curves(run: Run, colour: str) -> bytes:
                 axes.plot(*zip(*known, strict=True), ".-", markersize=3, color=line, label=label)
         axes.set_title(title)
         axes.locator_params(nbins=4)
-        if stage == "denoiser" and points:
+        if not points:
+            axes.set_axis_off()
+            axes.text(0.5, 0.5, "none to train", ha="center", va="center", transform=axes.transAxes)
+        elif stage == "denoiser":
             axes.legend()
     figure.supxlabel(f"Training time ({unit})", fontsize="medium")
     figure.supylabel("Loss", fontsize="medium")

@@ -45,7 +45,9 @@ def test_every_node_has_one_seat_even_without_communities_or_with_too_many(graph
     assert found(graph, 48, most=3).sum(-1).tolist() == [1] * len(graph) + [0] * (48 - len(graph))
 
 
-@pytest.mark.parametrize("blocks", [[7], [40, 20], [33, 32, 20], [40, 20, 20, 20], [40, 40, 40, 20], [40, 40, 31, 22, 20]], ids=str)
+@pytest.mark.parametrize(
+    "blocks", [[7], [40, 20], [33, 32, 20], [40, 20, 20, 20], [40, 40, 40, 20], [40, 40, 31, 22, 20]], ids=str
+)
 def test_the_seats_for_a_census_have_the_sizes_that_it_counted(blocks):
     census = torch.tensor([[len(blocks), *np.quantile(blocks, [1, 0.75, 0.5, 0.25, 0])]]).float()
     seats = communities.seat(census, Layout.of(torch.tensor([sum(blocks)]), 160))
@@ -61,7 +63,9 @@ def test_any_census_however_wild_seats_each_node_once():
 @counted
 def test_only_free_samples_are_seated_and_only_while_they_are_guided(model, graphs):
     seen = []
-    model.denoiser.register_forward_pre_hook(lambda _, given: seen.append((given[3][0] < 0.6, given[5].any())))
+    model.denoiser.register_forward_pre_hook(
+        lambda _, given: seen.append((given[3][0] < 0.6, given[5] is not None and given[5].any()))
+    )
     settings, sizes = model.settings.but(steps=10, release=0.6), torch.as_tensor(graphs.sizes)
     list(sampler.denoise(model, sizes, settings))
     assert [seated for _, seated in seen] == [guided for guided, _ in seen]

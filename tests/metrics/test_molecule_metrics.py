@@ -118,7 +118,8 @@ def plain_features(smiles):
 def test_nspdk_equals_its_definition(other):
     a, b = plain_features("CCC(=O)Nc1ccccc1O"), plain_features(other)
     expected = sum((a[key] - b[key]) ** 2 for key in a | b)
-    assert nspdk.nspdk(["CCC(=O)Nc1ccccc1O"], [other]) == pytest.approx(expected, abs=0.03)  # for hash collisions
+    found = nspdk.distance(nspdk.mean_features(["CCC(=O)Nc1ccccc1O"]), nspdk.mean_features([other]))
+    assert found == pytest.approx(expected, abs=0.03)  # for hash collisions
 
 
 def test_scores_ignore_spelling_and_order():

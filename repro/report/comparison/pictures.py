@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from repro.data.dataset import select
 from repro.evaluation import Comparison, validity_test
 from repro.report import graphs
+from repro.report.cascades.pictures import as_graph, radial
 from repro.report.style import INK, Card, Kind, canvas, plot_style, png
 
 REAL, GENERATED = Kind.REAL, Kind.BUILD
@@ -95,22 +96,13 @@ def _draw(comparison: Comparison, items: Any, colour: str) -> bytes:
 
 @plot_style()
 def _cascade_grid(cascades: Any, colour: str) -> bytes:
-    """The source is in the middle, each level is a ring, and the leaves share the angles evenly."""
     lines = -(-len(cascades) // 2)
     figure = canvas(height=1.7 * lines)
     for k, parents in enumerate(cascades.trees(), 1):
-        tree = nx.DiGraph((parent, child) for child, parent in enumerate(parents.tolist()))  # -1 is above the source
-        depth = nx.shortest_path_length(tree, -1)
-        angle: dict[int, Any] = {}
-        leaves = iter(np.linspace(0, 2 * np.pi, sum(not tree[user] for user in tree), endpoint=False))
-        for user in nx.dfs_postorder_nodes(tree, -1):
-            angle[user] = np.mean([angle[child] for child in tree[user]]) if tree[user] else next(leaves)
-        tree.remove_node(-1)
-        places = {user: (depth[user] - 1) * np.array([np.cos(angle[user]), np.sin(angle[user])]) for user in tree}
         axes = figure.add_subplot(lines, 2, k)
-        graphs.draw(axes, tree, colour, places)
+        graphs.draw(axes, as_graph(parents), colour, radial(parents))
         axes.plot(0, 0, "o", color=INK, markersize=5)
-        axes.set_title(f"{len(tree):,} user{'s' * (len(tree) > 1)}", pad=2)
+        axes.set_title(f"{len(parents):,} user{'s' * (len(parents) > 1)}", pad=2)
     return png(figure)
 
 
