@@ -52,7 +52,7 @@ BENCHMARKS = {
         "SBM",
         "Two to five communities of 20 to 40 nodes. A valid graph's fitted blocks have the right sizes and densities; "
         "some real graphs fail that test. We fit the blocks with our own code, where published rows use graph-tool. "
-        "Our representation here is a count of the communities and their sizes, in place of a learned one.",
+        "Our representation here is not learned: it counts the communities, and tells the denoiser which nodes share one.",
         _GRAPHS,
         ("vun", "ratio", "orbit"),
     ),
