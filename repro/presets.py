@@ -63,6 +63,7 @@ _LEVELS: dict[str, Row] = {
     "planar": dict(noise_shape=(0.3, 0.9), emphasis=0.75)
     | dict(steps=160, step_shape=(0.6, 1.6), eta=0.07, settle=0.97, doubt=0.07),
     "qm9": dict(noise_shape=(0.6, 1.5), steps=160, step_shape=(1, 2.2), eta=0.03),
+    "zinc250k": dict(noise_shape=(0.8, 1.8), step_shape=(1, 2.2), eta=0.15),
 }
 _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "sbm"): dict(batch_nodes=512),
@@ -73,7 +74,8 @@ _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "qm9"): dict(layers=4, pair_layers=2, node_width=56, heads=2, batch_nodes=4608)
     | dict(learning_rate=0.014, minutes=45),
     ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
-    ("cpu", "zinc250k"): dict(batch_nodes=640, eta=0.2, settle=1.0, doubt=0.0, minutes=36),
+    ("cpu", "zinc250k"): dict(layers=8, pair_layers=4, node_width=96, batch_nodes=2048)
+    | dict(learning_rate=0.009, minutes=85),
     ("gpu", "planar"): dict(node_width=64, batch_nodes=4096, learning_rate=0.008, minutes=2.5),
     ("gpu", "sbm"): dict(layers=6, pair_layers=2, node_width=64, pair_width=16, buckets=2, batch_nodes=4096)
     | dict(minutes=0.75),
@@ -82,7 +84,7 @@ _TUNED: dict[tuple[str, str], Row] = {
     ("gpu", "qm9"): dict(layers=6, pair_layers=3, node_width=96, batch_nodes=18432, weight_decay=0.02)
     | dict(learning_rate=0.01, minutes=1),
     ("gpu", "zinc250k"): dict(layers=10, pair_layers=10, node_width=160, heads=5, batch_nodes=12288, buckets=3)
-    | dict(noise_shape=(0.8, 1.8), learning_rate=0.008, weight_decay=0.02, minutes=5),
+    | dict(learning_rate=0.008, weight_decay=0.02, minutes=5),
 }
 
 _BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}
