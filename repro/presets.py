@@ -76,15 +76,6 @@ _TUNED: dict[tuple[str, str], Row] = {
     ("cpu", "qm9h"): dict(batch_nodes=640, minutes=25),
     ("cpu", "zinc250k"): dict(layers=8, pair_layers=4, node_width=96, batch_nodes=2048)
     | dict(learning_rate=0.009, minutes=85),
-    ("gpu", "planar"): dict(node_width=64, batch_nodes=4096, learning_rate=0.008, minutes=2.5),
-    ("gpu", "sbm"): dict(layers=6, pair_layers=2, node_width=64, pair_width=16, buckets=2, batch_nodes=4096)
-    | dict(minutes=0.75),
-    ("gpu", "tree"): dict(node_width=64, learning_rate=0.01, minutes=1),
-    ("gpu", "ego"): dict(node_width=64, batch_nodes=4096, noise_shape=(1.2, 1.6), learning_rate=0.01, minutes=2),
-    ("gpu", "qm9"): dict(layers=6, pair_layers=3, node_width=96, batch_nodes=18432, weight_decay=0.02)
-    | dict(learning_rate=0.01, minutes=1),
-    ("gpu", "zinc250k"): dict(layers=10, pair_layers=10, node_width=160, heads=5, batch_nodes=12288, buckets=3)
-    | dict(learning_rate=0.008, weight_decay=0.02, minutes=5),
 }
 
 _BUDGETS = {"quick": Budget(steps=200), "cpu": Budget(30), "gpu": Budget(5), "paper": Budget(48 * 60)}
